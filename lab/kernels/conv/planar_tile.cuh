@@ -23,8 +23,6 @@ struct Deal {
   __device__ bool spare() const { return row() >= row_step; }
 };
 
-constexpr int widest_tile(int channels) { return channels == 1 ? 256 : 128; }
-
 struct Tile {
   int width, height;            ///< Outputs. The width is a multiple of 16.
   int reach_right, reach_down;  ///< How far the filter looks.
@@ -190,42 +188,58 @@ __device__ void load_planes(std::uint8_t* planes, const Tile& tile, ConstView in
   ptx::wait_for_copies();
 }
 
-/// A warp copies a row of up to `kMostBytes` to any address: words that are aligned there, then the bytes at its ends.
-template <int kMostBytes>
-__device__ void store_row(const std::uint8_t* source, std::uint8_t* target, int bytes) {
-  const int lane = threadIdx.x % kWarpSize, head = min(bytes_to_alignment(target) % 4, bytes),
-            words = (bytes - head) / 4;
-  const auto* const from = reinterpret_cast<const std::uint32_t*>(source) + lane;
-  auto* const to = reinterpret_cast<std::uint32_t*>(target + head) + lane;
+/// Copies under 16 bytes that end or start at a 16-byte boundary of `target`, in the widest pieces that are aligned.
+__device__ inline void store_loose(const std::uint8_t* source, std::uint8_t* target, int count, bool ends_there) {
+  const auto piece = [&](auto word) {
+    constexpr int kSize = sizeof word;
+    if ((count & kSize) == 0) return;
+    const int at = count & (ends_there ? kSize - 1 : -2 * kSize);
 #pragma unroll
-  for (int i = 0; i < kMostBytes / 4; i += kWarpSize) {
-    if (i + lane < words) to[i] = __funnelshift_r(from[i], from[i + 1], 8 * head);
-  }
-  const int loose = lane < head ? lane : lane + 4 * words;
-  if (loose < bytes) target[loose] = source[loose];
+    for (int i = 0; i < kSize; ++i) word |= decltype(word){source[at + i]} << 8 * i;
+    *reinterpret_cast<decltype(word)*>(target + at) = word;
+  };
+  piece(std::uint8_t{}), piece(std::uint16_t{}), piece(std::uint32_t{}), piece(std::uint64_t{});
 }
 
-/// Copies the results to the picture.
+/// Copies the results to the picture: the vectors that are aligned there, then the bytes at the ends of each row.
 template <int kChannels>
 __device__ void store_results(const std::uint8_t* results, const Tile& tile, View out, int x0, int y0) {
   const int bytes = min(tile.width, out.width - x0) * kChannels, rows = min(tile.height, out.height - y0);
-  const int pitch = tile.result_pitch(kChannels);
-  const bool by_vectors = rows_are_aligned(out) && bytes % 16 == 0;
-  const int step = by_vectors ? tile.stores.row_step : blockDim.x / kWarpSize;
-  const int column = by_vectors ? 16 * tile.stores.column() : 0;
-  int row = by_vectors ? tile.stores.row() : threadIdx.x / kWarpSize;
-  if (row >= step || column >= bytes) return;
-
-  const std::uint8_t* source = results + row * pitch + column;
-  std::uint8_t* target = out.row(y0 + row) + x0 * kChannels + column;
+  const int pitch = tile.result_pitch(kChannels), step = tile.stores.row_step, column = 16 * tile.stores.column();
+  std::uint8_t* const corner = out.row(y0) + x0 * kChannels;
   const auto for_each_row = [&](auto copy) {
+    int row = tile.stores.row();
+    if (row >= step || column + 16 > bytes) return;
+    const std::uint8_t* source = results + row * pitch + column;
+    std::uint8_t* target = corner + row * out.stride + column;
 #pragma unroll 2
-    for (; row < rows; row += step, source += step * pitch, target += step * out.stride) copy();
+    for (; row < rows; row += step, source += step * pitch, target += step * out.stride) copy(source, target);
   };
-  if (by_vectors) {
-    for_each_row([&] { *reinterpret_cast<uint4*>(target) = *reinterpret_cast<const uint4*>(source); });
+  if (rows_are_aligned(out)) {
+    for_each_row([](const std::uint8_t* source, std::uint8_t* target) {
+      *reinterpret_cast<uint4*>(target) = *reinterpret_cast<const uint4*>(source);
+    });
+    if (bytes % 16 == 0) return;
   } else {
-    for_each_row([&] { store_row<widest_tile(kChannels) * kChannels>(source, target, bytes); });
+    for_each_row([&](const std::uint8_t* source, std::uint8_t* target) {
+      const int head = bytes_to_alignment(target);
+      if (column + head + 16 > bytes) return;
+      const auto* const words = reinterpret_cast<const std::uint32_t*>(source) + head / 4;
+      const auto word = [&](int i) { return __funnelshift_r(words[i], words[i + 1], 8 * head); };
+      *reinterpret_cast<uint4*>(target + head) = {word(0), word(1), word(2), word(3)};
+    });
+  }
+#pragma unroll 1
+  for (int end = threadIdx.x; end < 2 * rows; end += blockDim.x) {
+    const std::uint8_t* const source = results + end / 2 * pitch;
+    std::uint8_t* const target = corner + end / 2 * out.stride;
+    const int head = bytes_to_alignment(target), tail = (bytes - head) % 16;
+    if (head > bytes) {
+      for (int i = end % 2; i < bytes; i += 2) target[i] = source[i];
+    } else {
+      const int start = end % 2 == 0 ? 0 : bytes - tail;
+      store_loose(source + start, target + start, end % 2 == 0 ? head : tail, end % 2 == 0);
+    }
   }
 }
 

@@ -7,6 +7,8 @@
 namespace bmplab::conv {
 namespace {
 
+constexpr int widest_tile(int channels) { return channels == 1 ? 256 : 128; }
+
 constexpr int kThreads = 256, kStrips = kThreads / kWarpSize, kGroupsAcross = 2;
 
 struct LongEngine : GroupEngine {
