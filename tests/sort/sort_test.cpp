@@ -121,8 +121,35 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
                  {.layouts = {Layout::offset}, .mask = mask.view()});
     check_long_rows(3301, 2, format, Key::rgb, kTopRung);
   }
-  check_ladder("sort", Plan(), streaks({33001, 1, Format::bgr8}, 33001).view(),
-               {.layouts = {Layout::tight}, .only = kTopRung});
+  for (const int length : {25001, 33001}) {
+    check_ladder("sort", Plan({.mode = Mode::all, .max_span = 20000}), noise({length, 1, Format::bgr8}).view(),
+                 {.layouts = {Layout::tight}, .only = kTopRung});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(lines_in_pieces) {
+  for (int index = 0; index < (on_gpu() ? 72 : 16); ++index) {
+    BOOST_TEST_INFO_SCOPE("case " << index);
+    sort::Options options = Case(index, 1).options;
+    options.length *= 400, options.threshold.reset();
+    // 9,216 is the length of a piece, so that spans also end just at the seams.
+    options.max_span = std::array{0, 0, 37, 9216, 20000}[index % 5];
+    Shape shape{index % 7 == 0 ? 100003 : 32769 + 50 * index, 2, kByteFormats[index % 3]};
+    if (Plan(options).direction.steep) {
+      std::swap(shape.width, shape.height);
+      options.angle = 90;
+    } else {
+      options.angle = index % 2 * 0.002;
+    }
+    Image mask = mask_for(shape, index);
+    std::fill_n(mask.view().data + shape.pixels() / 5, shape.pixels() * 3 / 5, 255);
+    check_ladder("sort", Plan(options), streaks(shape, 1 << 22, index).view(),
+                 {.layouts = {static_cast<Layout>(index % 4)},
+                  .only = kTopRung,
+                  .mask = index % 4 == 3 ? mask.view() : ConstView{}});
+  }
+  for (const Format format : kByteFormats)
+    check_long_rows(36864, 2, format, format == Format::bgr8 ? Key::luma : Key::rgb, kTopRung);
 }
 
 BOOST_AUTO_TEST_CASE(awkward_sizes) {

@@ -1,26 +1,40 @@
 // Idea: one kernel reads a line, finds its spans, sorts them in registers and writes it, and skips every merge that
-// no span needs (line_sort.cuh). Lines that are not rows are straightened first (passes.cu).
+// no span needs (line_sort.cuh). Lines that are not rows are straightened first (passes.cu), and lines too long
+// for a block are sorted in pieces (pieces.cuh).
 // Limit: instruction issue, most of it for the networks' minima and maxima.
 #include "lab/kernels/ptx.cuh"
 #include "lab/kernels/sort/heads.cuh"
 #include "lab/kernels/sort/line_sort.cuh"
-#include "lab/kernels/sort/passes.cuh"
+#include "lab/kernels/sort/pieces.cuh"
 #include "lab/kernels/sort/plan.hpp"
 
 namespace bmplab::sort {
 
-Kernel block(const Plan&, const Setup&);
-Kernel cub(const Plan&, const Setup&);
-
 namespace {
 
-constexpr int kMaxThreads = 1024;
+/// The kernel is quicker with 80 registers a thread, which only blocks of up to 768 can have.
+constexpr int kMaxThreads = 1024, kQuickThreads = 768;
 
 /// The lines of a picture, as rows. `out` may be `in`.
 struct Rows {
   ConstView in;
   View out;
   ConstView mask;
+
+  __device__ void keep_columns(int first, int most) {
+    const auto narrow = [&](auto& view) {
+      view.data += first * view.pixel_bytes(), view.width = min(view.width - first, most);
+    };
+    narrow(in), narrow(out);
+    if (!mask.empty()) narrow(mask);
+  }
+};
+
+/// `max_span` counts from the start of a run, which may lie in an earlier piece. So a survey goes first, and only finds
+/// the `runs`.
+struct Tables {
+  Pieces runs, spans;
+  bool survey = false;
 };
 
 /// A warp's 1,024 pixels of the block's row, and their place in shared memory.
@@ -79,14 +93,21 @@ __device__ void fetch_pixels(ConstView rows, Pixel* line, int position_bits) {
   for (int i = 0; i < kPerThread; ++i) mine[i] = words[i];
 }
 
-template <int kThreads>
-__global__ void __launch_bounds__(kThreads) sort_lines(Rows rows, Spans spans, Order order, Ones ones) {
+template <int kThreads, bool kInPieces>
+__global__ void __launch_bounds__(kThreads) sort_lines(Rows rows, Spans spans, Order order, Ones ones, Tables tables) {
   extern __shared__ Pixel line[];
   __shared__ int2 board[kWarpSize];
   Pixel* const mine = line + threadIdx.x * kPitch;
 
   ptx::await_previous_kernel();
-  std::uint32_t heads = spans.cuts_from(blockIdx.x, first_position());
+  const int origin = kInPieces ? blockIdx.y * tables.spans.length : 0;
+  std::uint32_t heads = spans.cuts_from(blockIdx.x, origin + first_position());
+  // A piece is sorted as if a span started with it. This bit of its first thread says that none does.
+  std::uint32_t false_head = 0;
+  if constexpr (kInPieces) {
+    rows.keep_columns(origin, tables.spans.length);
+    if (threadIdx.x == 0) false_head = spans.continues(blockIdx.x, origin), heads |= 1;
+  }
   if (!rows.mask.empty()) {
     load_quads<1>(rows.mask, warp_quads(), quad_slots(line), slot_of(kWarpQuad), 0);
     __syncthreads();
@@ -99,13 +120,21 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Rows rows, Spans spans, O
   __syncthreads();
   heads |= heads_by_range(line, spans.selection.range);
   if (spans.selection.max_span != 0) {
+    if constexpr (kInPieces) {
+      if (tables.survey) return tables.runs.record(blockIdx.x, blockIdx.y, heads & ~false_head, board);
+      const Interval run = tables.runs.entering(blockIdx.x, blockIdx.y, spans.lines.length);
+      const int most = spans.selection.max_span, next = most - 1 - (origin - 1 - run.start) % most;
+      if (next < run.end - origin && next / kPerThread == int(threadIdx.x)) heads |= 1U << next % kPerThread;
+      if (next == 0) false_head = 0;
+    }
     WarpHeads::publish(heads, board);
     __syncthreads();
     heads = cap_spans(heads, WarpHeads(board), spans.selection);
     __syncthreads();
   }
   // Past the end of the line, one span a thread is quicker than 32: it needs no fillers.
-  heads &= low_bits(max(spans.lines.length - first_position(), 0) + 1);
+  heads &= low_bits(max(spans.lines.length - origin - first_position(), 0) + 1);
+  if constexpr (kInPieces) tables.spans.record(blockIdx.x, blockIdx.y, heads & ~false_head, board);
   WarpHeads::publish(heads, board);
 
   // Where equal keys mean equal pixels, the colours themselves are sorted. Otherwise the entries are keys with
@@ -124,31 +153,63 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Rows rows, Spans spans, O
   }
 }
 
-int threads_for(int length) { return ceil_div(length, kPerWarp) * kWarpSize; }
-int shared_bytes_for(int length) { return threads_for(length) * kPitch * int{sizeof(Pixel)}; }
+/// A line stays whole if a block can hold it on this device.
+Pieces pieces_for(int length) {
+  const int warps = allow_all_shared_memory(sort_lines<kMaxThreads, false>) / (kWarpSize * kPitch * sizeof(Pixel));
+  const auto longest = [&](int threads) { return std::min(warps * kPerWarp, threads * kPerThread); };
+  return {length, longest(length <= longest(kMaxThreads) ? kMaxThreads : kQuickThreads)};
+}
 
-/// The kernel is quicker with 80 registers a thread, which only blocks of up to 768 can have.
-auto kernel_for([[maybe_unused]] int length) {
+auto kernel_for(const Pieces& pieces) {
+  if (pieces.count > 1) return sort_lines<kQuickThreads, true>;
 #ifndef BMPLAB_EMULATED
-  if (threads_for(length) <= 768) return sort_lines<768>;
+  if (pieces.length <= kQuickThreads * kPerThread) return sort_lines<kQuickThreads, false>;
 #endif
-  return sort_lines<kMaxThreads>;
+  return sort_lines<kMaxThreads, false>;
 }
 
 struct Workspace {
   Workspace(const Plan& plan, Shape picture, const Lines& lines)
-      : kernel(kernel_for(lines.length)), early(can_start_early(kernel)) {
+      : pieces(pieces_for(lines.length)), kernel(kernel_for(pieces)), early(can_start_early(kernel)) {
+    allow_all_shared_memory(kernel);
     if (plan.selection.finds_edges()) edges = DeviceImage({picture.width, picture.height, Format::gray8});
+    if (pieces.count > 1) {
+      heads = DeviceBuffer<int2>(std::size_t{2} * lines.count * pieces.count);
+      spare = DeviceImage({lines.length, lines.count, lines.is_rows() ? picture.format : Format::bgra8});
+    }
     if (lines.is_rows()) return;
     const int width = round_up(lines.length, kWarpSize);  // A warp's words then lie in one cache line.
     rows = DeviceImage({width, lines.count, Format::bgra8});
     mask_rows = DeviceImage({width, lines.count, Format::gray8});
   }
 
-  decltype(kernel_for(0)) kernel;
+  Pieces pieces;
+  decltype(kernel_for({})) kernel;
   bool early;
-  DeviceImage edges, rows, mask_rows;
+  DeviceImage edges, rows, mask_rows, spare;
+  DeviceBuffer<int2> heads;
 };
+
+void sort_rows(const Rows& rows, const Spans& spans, Order order, const Workspace& space, Queue queue) {
+  const Lines& lines = spans.lines;
+  Pieces pieces = space.pieces;
+  pieces.length = std::min(pieces.length, round_up(lines.length, kPerWarp));
+  pieces.count = ceil_div(lines.length, pieces.length);
+  Tables tables{pieces, pieces};
+  tables.runs.heads = space.heads.data(), tables.spans.heads = space.heads.data() + space.heads.size() / 2;
+  const int threads = pieces.length / kPerThread;
+  const LaunchShape shape{
+      dim3(lines.count, pieces.count), {threads}, queue.stream, threads * kPitch * sizeof(Pixel), queue.early};
+  for (const bool survey : {true, false}) {
+    if (survey && (pieces.rounds == 0 || spans.selection.max_span == 0)) continue;
+    tables.survey = survey;
+    launch(space.kernel, shape, rows, spans, order, Ones{}, tables);
+  }
+  if (pieces.count == 1) return;
+  View spare = space.spare.view();
+  spare.width = lines.length, spare.height = lines.count;
+  merge_pieces(rows.out, spare, tables.spans, order, queue);
+}
 
 void run(const Plan& plan, const Workspace& space, const Frame& frame, cudaStream_t stream) {
   const Queue queue{stream, space.early};
@@ -169,31 +230,15 @@ void run(const Plan& plan, const Workspace& space, const Frame& frame, cudaStrea
     rows.in = rows.out = straightened(frame.in, space.rows.view());
     if (!rows.mask.empty()) rows.mask = straightened(rows.mask, space.mask_rows.view());
   }
-  launch(space.kernel,
-         {dim3(lines.count),
-          {threads_for(lines.length)},
-          stream,
-          std::size_t(shared_bytes_for(lines.length)),
-          space.early},
-         rows, spans, plan.order, Ones{});
+  sort_rows(rows, spans, plan.order, space, queue);
   if (!lines.is_rows()) unstraighten(rows.out, lines, frame.out, queue);
 }
 
 }  // namespace
 
 Kernel optimized(const Plan& plan, const Setup& setup) {
-  const Lines lines(plan.direction, setup.shape);
-  // A line that one block cannot hold takes the next rung down.
-  if (threads_for(lines.length) > kMaxThreads ||
-      shared_bytes_for(lines.length) > allow_all_shared_memory(kernel_for(lines.length))) {
-#ifdef BMPLAB_EMULATED
-    return block(plan, setup);
-#else
-    return cub(plan, setup);
-#endif
-  }
-  const auto space = std::make_shared<const Workspace>(plan, setup.shape, lines);
-  return {{threads_for(lines.length)},
+  const auto space = std::make_shared<const Workspace>(plan, setup.shape, Lines(plan.direction, setup.shape));
+  return {{space->pieces.length / kPerThread},
           [plan, space](const Frame& frame, cudaStream_t stream) { run(plan, *space, frame, stream); }};
 }
 
