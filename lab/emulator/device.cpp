@@ -159,6 +159,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
     case cudaDevAttrAsyncEngineCount: return answer(facts.asyncEngineCount);
     case cudaDevAttrIntegrated: return answer(facts.integrated);
     case cudaDevAttrManagedMemory: return answer(facts.managedMemory);
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return answer(2);
   }
   return fail(cudaErrorInvalidValue);
 }

@@ -68,7 +68,7 @@ struct Variant {
   BlockShapes blocks;
   /// Null on the emulator for a variant that needs a GPU.
   Kernel (*prepare)(const LabPlan&, const Setup&) = nullptr;
-  bool in_ladder = true;  ///< False for a variant that only a lab's own option selects.
+  bool in_ladder = true;  ///< False for a variant that runs only when it is asked for.
 };
 
 /// Throws a UsageError that names the choices when there is no such variant, or it cannot run `block`.

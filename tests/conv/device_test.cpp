@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "lab/bmp/compare.hpp"
+#include "lab/kernels/conv/fourier.hpp"
 #include "tests/conv/filters.hpp"
 #include "tests/support/ladder.hpp"
 
@@ -74,6 +75,8 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
       check_ladder("conv", plan, noise({format == Format::gray8 ? 563 : 291, 70, format}).view(),
                    {.layouts = {Layout::aligned, Layout::offset}, .only = {"optimized"}});
     }
+    check_ladder("conv", Plan(random_filter(40, 9)), noise({130, 5, format}).view(),
+                 {.layouts = {Layout::offset}, .only = {"fft"}});
     for (const int side : {18, 50, 82, 114}) {
       check_ladder("conv", Plan(random_factors(side, side)), noise({40, 20, format}).view(),
                    {.layouts = {Layout::tight}, .only = {"optimized"}});
@@ -89,7 +92,7 @@ BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
     const int side = on_gpu() ? round / 2 + 1 : up_to(127), other = up_to(on_gpu() ? 127 : 9);
     const Shape shape{up_to(on_gpu() ? 600 : 150), up_to(on_gpu() ? 80 : 12), kByteFormats[random() % 3]};
     const Walk walk{
-        .every_block = round % 5 == 0, .layouts = {static_cast<Layout>(random() % 4)}, .only = {"optimized"}};
+        .every_block = round % 5 == 0, .layouts = {static_cast<Layout>(random() % 4)}, .only = {"optimized", "sums"}};
     for (const Plan& plan :
          both_forms(round % 2 != 0 ? side : other, round % 2 != 0 ? other : side, kBorders[random() % 4])) {
       BOOST_TEST_CONTEXT("round " << round) { check_ladder("conv", plan, noise(shape, round).view(), walk); }
@@ -100,10 +103,47 @@ BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
 BOOST_AUTO_TEST_CASE(the_largest_filters) {
   const Image in = noise(on_gpu() ? Shape{300, 70, Format::bgra8} : Shape{3, 2});
   for (const double spread : {0.05, 20.0}) {
-    Walk walk{.layouts = {Layout::tight}};
-    if (!on_gpu()) walk.only = {"naive", "optimized"};
+    Walk walk{.layouts = {Layout::tight}, .only = {"naive", "optimized", "sums", "fft"}};
+    if (on_gpu()) walk.only.insert(walk.only.end(), {"tiled", "registers"});
     check_ladder("conv", Plan(random_filter(127, 127, spread)), in.view(), walk);
   }
+}
+
+BOOST_AUTO_TEST_CASE(fft_at_random_sizes) {
+  std::mt19937 random(6);
+  const auto up_to = [&](int most) { return static_cast<int>(random() % most) + 1; };
+  for (int round = 0; round < (on_gpu() ? 60 : 12); ++round) {
+    BOOST_TEST_INFO_SCOPE("round " << round);
+    Shape shape{up_to(on_gpu() ? 2500 : 700), up_to(on_gpu() ? 200 : 20), kByteFormats[round % 3]};
+    Block size{up_to(127), up_to(on_gpu() ? 60 : 12)};
+    if (round % 5 < 2) std::swap(shape.width, shape.height), std::swap(size.x, size.y);
+    check_ladder("conv", Plan(random_filter(size.x, size.y), kBorders[round % 4], round - 5.5),
+                 noise(shape, round).view(),
+                 {.layouts = {static_cast<Layout>(random() % 4)},
+                  .chunk_rows = std::vector<int>(round % 6 == 0, shape.height / 2 + 1),
+                  .only = {"fft"}});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(fft_of_every_length) {
+  // With the wrap border, a side that is one transform long needs no halo, so that length is the one chosen.
+  for (int length = kShortestLine; length <= kLongestLine; length *= 2) {
+    const Walk walk{.layouts = {Layout::tight}, .only = {"fft"}};
+    check_ladder("conv", Plan(random_filter(127, 2), Border::wrap), noise({length, 100, Format::bgr8}).view(), walk);
+    check_ladder("conv", Plan(random_filter(2, 127), Border::wrap), noise({300, length}).view(), walk);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(fft_rounds_ties_as_the_reference_does) {
+  // On a chessboard of 0 and 255, these weights sum to just half a level at every pixel, from terms in the millions.
+  Image board({150, 40});
+  for (int i = 0; i < 150 * 40; ++i) board.view().data[i] = (i / 150 + i) % 2 * 255;
+  const Filter filter{4, 2, {-9000, 0.5, 9000.5, 0, 1234, -77, -1234, 77}};
+  const Plan plan(filter, Border::wrap);
+  BOOST_TEST(bytes_of(run_on_cpu(plan, CpuPath::reference, board.view()).view()) ==
+             std::vector<std::uint8_t>(150 * 40, 128));
+  BOOST_TEST(choose_fourier_tile(plan, board.shape(), {132, 2, kLongestLine}).has_value());
+  check_ladder("conv", plan, board.view(), {.layouts = {Layout::tight}, .only = {"fft"}});
 }
 
 BOOST_AUTO_TEST_CASE(long_separable_filters) {
@@ -165,6 +205,8 @@ BOOST_AUTO_TEST_CASE(full_size) {
   const Walk walk{.layouts = {Layout::tight}, .chunk_rows = {3000}};
   check_ladder("conv", Plan(random_filter(5, 5)), noise({8192, 8192}).view(), walk);
   check_ladder("conv", Plan(gaussian(1)), noise({8192, 8192, Format::bgr8}).view(), walk);
+  check_ladder("conv", Plan(random_filter(9, 8)), noise({7001, 5003, Format::bgra8}).view(),
+               {.layouts = {Layout::tight}, .chunk_rows = {3000}, .only = {"fft"}});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -16,6 +16,9 @@ namespace bmplab::conv {
 std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup);
 std::optional<Kernel> tensor_short(const Plan& plan, const Setup& setup);
 
+/// About how long direct sums take for a plan that is not separable, from an H100's rate for each SM.
+double direct_microseconds(const Plan& plan, Shape shape);
+
 /// A digit from -128 to 127 of `value` in base 256.
 constexpr int digit_of(int value, int place) {
   for (; place > 0; --place) value = (value - static_cast<std::int8_t>(value)) / 256;

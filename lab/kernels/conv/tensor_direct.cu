@@ -1,7 +1,7 @@
 // Idea: any filter as int8 matrix products (see tensor.cuh). One `mma` applies a patch of the filter, four rows by
 // eight pixels and two digits, to 64 neighbouring outputs. Narrow patches waste little of the band on zeros. A warp
-// keeps every fourth row of its tile, so the pixels that it loads for one patch also serve the patches below. Limit:
-// the rate of the tensor cores.
+// keeps every fourth row of its tile, so the pixels that it loads for one patch also serve the patches below.
+// Limit: the rate of the tensor cores.
 #include "lab/kernels/conv/tensor.cuh"
 
 namespace bmplab::conv {
@@ -123,12 +123,9 @@ void add_stacks(const Pass& pass, int low_digit, DirectEngine& engine, std::vect
   }
 }
 
-}  // namespace
-
-std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup) {
-  const Pass& pass = plan.passes.front();
+/// Empty where the weights are past the engine's range.
+std::optional<DirectEngine> engine_for(const Pass& pass, std::vector<uint4>& operands) {
   DirectEngine engine{nullptr, window_lead(pass.width), static_cast<int>(pass.offset), pass.shift};
-  std::vector<uint4> operands;
   const auto add_carry = [&](std::uint8_t bits) {
     engine.stacks[engine.stack_count++] = {0, bits, 0};
     engine.shift -= 8 + bits;
@@ -142,13 +139,38 @@ std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup) {
   if (std::ldexp(largest_sum, engine.shift - pass.shift) >= INT32_MAX) add_carry(0);
   // A carry can only drop bits of fraction, and a filter with weights in the hundreds may have too few.
   if (engine.shift < 0 || operands.empty() || std::abs(pass.offset) > INT32_MAX / 4 * 3) return std::nullopt;
+  return engine;
+}
 
-  return tensor_kernel(engine, operands, setup, [&](int warps, int across) {
-    const Block outputs{64 * warps / kPatchHeight * across, kPatchHeight * DirectEngine::kRows};
-    return tile_for(plan, outputs,
-                    {round_up(window_width(pass.width, kPatchWidth), kPatchWidth) - kPatchWidth,
-                     round_up(pass.height, kPatchHeight) - 1});
-  });
+Tile tile_of(const Plan& plan, int warps, int across) {
+  const Pass& pass = plan.passes.front();
+  return tile_for(plan, {64 * warps / kPatchHeight * across, kPatchHeight * DirectEngine::kRows},
+                  {round_up(window_width(pass.width, kPatchWidth), kPatchWidth) - kPatchWidth,
+                   round_up(pass.height, kPatchHeight) - 1});
+}
+
+}  // namespace
+
+std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup) {
+  std::vector<uint4> operands;
+  std::optional<DirectEngine> engine = engine_for(plan.passes.front(), operands);
+  if (!engine) return std::nullopt;
+  return tensor_kernel(*engine, operands, setup, [&](int warps, int across) { return tile_of(plan, warps, across); });
+}
+
+double direct_microseconds(const Plan& plan, Shape shape) {
+  const Pass& pass = plan.passes.front();
+  const int channels = shape.pixel_bytes(), processors = device_attribute(cudaDevAttrMultiProcessorCount);
+  const Tile tile = tile_of(plan, kPatchHeight, channels == 1 ? 2 : 1);
+  std::vector<uint4> operands;
+  if (!engine_for(pass, operands) ||
+      tile.shared_bytes(channels) > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
+    return 5 + 1e-5 * static_cast<double>(shape.bytes()) * pass.width * pass.height / processors;  // By `registers`.
+  }
+  // An SM takes as long for one block as for two.
+  const double blocks = 1.0 * ceil_div(shape.width, tile.width) * ceil_div(shape.height, tile.height);
+  const double patches = static_cast<double>(operands.size()) / kWarpSize * parts_of(channels);
+  return 5 + 0.067 * patches * std::max(2.1, std::ceil(blocks / processors));
 }
 
 }  // namespace bmplab::conv

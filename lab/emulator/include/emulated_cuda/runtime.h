@@ -77,6 +77,7 @@ enum cudaDeviceAttr {
   cudaDevAttrAsyncEngineCount,
   cudaDevAttrIntegrated,
   cudaDevAttrManagedMemory,
+  cudaDevAttrSingleToDoublePrecisionPerfRatio,
 };
 
 cudaError_t cudaGetDeviceCount(int* count);

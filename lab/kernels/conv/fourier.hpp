@@ -1,0 +1,50 @@
+// Large filters on the GPU, by Fourier transforms: how a picture is cut into tiles, and which size of tile is quickest.
+#pragma once
+
+#include <optional>
+
+#include "lab/kernels/conv/plan.hpp"
+#include "lab/runtime/launch_math.hpp"
+
+namespace bmplab::conv {
+
+/// A tile's sides are powers of two between these.
+constexpr int kShortestLine = 256, kLongestLine = 2048;
+/// Samples are measured from here, which halves the error.
+constexpr int kMidGray = 128;
+
+/// The picture is cut into bands, and each colour of each band, with its halo, is a panel. Laid end to end, the panels
+/// make one ribbon. Overlapping tiles run along that, so only the very last is part empty.
+struct Ribbon {
+  Block filter, tile;
+  int colours = 0, panels = 0, panel_width = 0;
+  int band_height = 0;  ///< In outputs.
+  int rows = 0;         ///< With the halo, rounded up to whole blocks.
+  int step = 0;         ///< From one tile to the next.
+  int pairs = 0;        ///< Of tiles.
+
+  Ribbon(Block filter_size, Block tile_size, Shape picture, Border border);
+
+  std::size_t points_a_pair() const { return std::size_t(tile.x) * rows; }
+};
+
+/// What the choice of a tile depends on, of a GPU.
+struct FourierDevice {
+  int processors;
+  int double_cost;  ///< An operation on doubles, in ones on floats.
+  int longest_line;
+};
+
+struct FourierChoice {
+  Block tile;
+  double microseconds;  ///< An estimate.
+};
+
+/// The quickest tile that keeps the sums exact. None for a separable plan, or for the very largest weights.
+std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture, const FourierDevice& device);
+
+/// The same for the current device, and its Kernel.
+std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture);
+Kernel fourier(const Plan& plan, Shape picture, Block tile);
+
+}  // namespace bmplab::conv

@@ -1,0 +1,58 @@
+#include <numeric>
+
+#include "lab/kernels/conv/fourier.hpp"
+
+namespace bmplab::conv {
+namespace {
+
+/// In units of the integer sums. Along each side, a transform has up to 11 halvings at under 4 roundings each, and two
+/// twiddle factors that are multiplied out at under 50; there are three transforms. By Cauchy and Schwarz, a rounding
+/// costs at most the Euclidean length of the samples times that of the weights. The last term is for the offset.
+double error_bound(const Pass& pass, double weight_length, Block tile) {
+  constexpr double kRoundings = 3 * 2 * (11 * 4 + 2 * 50) + 4;
+  const double sample_length = kMidGray * std::sqrt(2.0 * tile.threads());
+  const double largest_sum = 255 * pass.sum_magnitude + std::abs(static_cast<double>(pass.offset));
+  return 0x1p-53 * (kRoundings * sample_length * weight_length + 4 * largest_sum);
+}
+
+/// Fitted to an H100, where memory sets the pace. With slow doubles, those do.
+double microseconds(const Ribbon& ribbon, const FourierDevice& device) {
+  const double moved = 1.0 * ribbon.pairs * ribbon.tile.x * ribbon.rows,
+               whole = 1.0 * ribbon.pairs * ribbon.tile.threads();
+  const double by_memory = (ribbon.tile.x == kLongestLine ? 18 : 16) * moved +
+                           (ribbon.tile.y == kLongestLine ? 7 : 5.8) * whole + 4.5 * ribbon.tile.threads();
+  return 7 + 1e-6 * 132 / device.processors * std::max(by_memory, 2.5 * device.double_cost * (moved + whole));
+}
+
+}  // namespace
+
+Ribbon::Ribbon(Block filter_size, Block tile_size, Shape picture, Border border)
+    : filter(filter_size), tile(tile_size), colours(std::min(picture.pixel_bytes(), 3)) {
+  // A transform wraps by itself, so one that is just as long as the picture needs no halo for that border.
+  const bool wraps = border == Border::wrap;
+  const Block halo{wraps && picture.width == tile.x ? 0 : filter.x - 1,
+                   wraps && picture.height == tile.y ? 0 : filter.y - 1};
+  const int bands = ceil_div(picture.height, tile.y - halo.y);
+  panels = bands * colours, panel_width = picture.width + halo.x;
+  band_height = ceil_div(picture.height, bands), rows = round_up(band_height + halo.y, 4);
+  step = tile.x - halo.x, pairs = ceil_div(panels * panel_width - halo.x, 2 * step);
+}
+
+std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture, const FourierDevice& device) {
+  constexpr int kMostPoints = 1 << 21;  // More would push the filter's spectrum out of L2.
+  if (plan.separable()) return std::nullopt;
+  const Pass& pass = plan.passes.front();
+  const double weight_length = std::sqrt(std::accumulate(
+      pass.weights.begin(), pass.weights.end(), 0.0, [](double sum, double weight) { return sum + weight * weight; }));
+  std::optional<FourierChoice> best;
+  for (Block tile{kShortestLine}; tile.x <= device.longest_line; tile.x *= 2) {
+    for (tile.y = kShortestLine; tile.y <= device.longest_line && tile.threads() <= kMostPoints; tile.y *= 2) {
+      if (error_bound(pass, weight_length, tile) >= 0.5) continue;
+      const double time = microseconds({{pass.width, pass.height}, tile, picture, plan.border}, device);
+      if (!best || time < best->microseconds) best = {tile, time};
+    }
+  }
+  return best;
+}
+
+}  // namespace bmplab::conv
