@@ -153,15 +153,15 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Rows rows, Spans spans, O
   }
 }
 
-/// A line stays whole if a block can hold it on this device.
+/// A line stays whole if a block can hold it on this device. Pieces are at most half that, so that blocks overlap.
 Pieces pieces_for(int length) {
   const int warps = allow_all_shared_memory(sort_lines<kMaxThreads, false>) / (kWarpSize * kPitch * sizeof(Pixel));
-  const auto longest = [&](int threads) { return std::min(warps * kPerWarp, threads * kPerThread); };
-  return {length, longest(length <= longest(kMaxThreads) ? kMaxThreads : kQuickThreads)};
+  const int longest = std::min(warps * kPerWarp, kMaxThreads * kPerThread);
+  return {length, length <= longest ? longest : longest / 2};
 }
 
 auto kernel_for(const Pieces& pieces) {
-  if (pieces.count > 1) return sort_lines<kQuickThreads, true>;
+  if (pieces.count > 1) return sort_lines<kMaxThreads, true>;
 #ifndef BMPLAB_EMULATED
   if (pieces.length <= kQuickThreads * kPerThread) return sort_lines<kQuickThreads, false>;
 #endif

@@ -9,7 +9,10 @@
 namespace bmplab::sort {
 namespace {
 
-constexpr int kThreads = 256, kEach = 15, kTile = kThreads * kEach;  // An odd share spreads threads over the banks.
+/// A warp moves 1,024 pixels of one run, so a tile is a warp's worth short of the block's. An odd share for each thread
+/// spreads them over the banks.
+constexpr int kThreads = 256, kSlots = kThreads * kPerThread, kEach = 27, kTile = kThreads * kEach;
+static_assert(kTile + kPerWarp <= kSlots);
 
 /// Two sorted runs that meet at `seam`. Of equal keys, those before it come first.
 struct Runs {
@@ -22,93 +25,109 @@ struct Runs {
     int low = max(start, position - (end - seam)), high = min(seam, position);
     while (low < high) {
       const int step = ceil_div(high - low + 1, probes + 1), at = low + (probe + 1) * step - 1;
-      low += step * count_true(at < high && key_at(at) <= key_at(seam + position - at - 1));
+      low += step * count_true(at < high && key_at(at, false) <= key_at(seam + position - at - 1, true));
       high = min(high, low + step - 1);
     }
     return low;
   }
 };
 
-/// Writes the result from `first` to before `last`.
-template <int kBytes>
-__device__ void merge(const std::uint8_t* from, std::uint8_t* to, Runs runs, int first, int last, Order order,
-                      std::uint32_t* keys, Pixel* pixels) {
-  const auto pixel_at = [&](int position) { return load_pixel(format_of(kBytes), from + position * kBytes); };
-  const auto search_by_warp = [&](int position) {
-    return runs.earlier_at(
-        position, [&](int at) { return order(pixel_at(at)); }, lane_index(), kWarpSize,
-        [](bool holds) { return __popc(__ballot_sync(kFullWarp, holds)); });
-  };
-  for (int earlier = search_by_warp(first); first < last; first += kTile) {
-    const int count = min(kTile, last - first), next = search_by_warp(first + count);
-    const Runs tile{0, next - earlier, count};
-    Pixel mine[kEach];
-#pragma unroll
-    for (int k = 0; k < kEach; ++k) {
-      const int i = threadIdx.x + k * kThreads;
-      mine[k] = i < count ? pixel_at(i < tile.seam ? earlier + i : runs.seam + first - next + i) : 0;
-    }
-    __syncthreads();
-    for_key(order.key, [&](auto key) {
-#pragma unroll
-      for (int k = 0; k < kEach; ++k) keys[threadIdx.x + k * kThreads] = key_of(key(), mine[k]) ^ order.complement();
-    });
-#pragma unroll
-    for (int k = 0; k < kEach; ++k) pixels[threadIdx.x + k * kThreads] = mine[k];
-    __syncthreads();
+template <class AnyView>
+__device__ AnyView part_of_row(AnyView rows, int line, int first, int count) {
+  rows.data = rows.pixel(first, line), rows.width = count, rows.height = 1;
+  return rows;
+}
 
-    const int position = min(int(threadIdx.x) * kEach, count);
-    int a = tile.earlier_at(position, [&](int at) { return keys[at]; }, 0, 1, [](bool holds) { return int{holds}; });
-    int b = tile.seam + position - a;
-    const auto key_before = [&](int at, int end) { return at < end ? keys[at] : ~0U; };
-    std::uint32_t key_a = key_before(a, tile.seam), key_b = key_before(b, count);
+/// Merges a tile in place. Its later run lies `gap` slots further on than `tile` says.
+__device__ __forceinline__ void merge_tile(Pixel* slots, Runs tile, int gap, Order key) {
+  const int position = threadIdx.x * kEach;
+  Pixel mine[kEach];
+  if (position < tile.end) {
+    const auto key_at = [&](int at, bool later) { return key(slots[later ? at + gap : at]); };
+    int a = tile.earlier_at(position, key_at, 0, 1, [](bool holds) { return int{holds}; });
+    int b = tile.seam + gap + position - a;
+    const auto head = [&](int at, int end) { return at < end ? uint2{key(slots[at]), slots[at]} : uint2{~0U, 0}; };
+    uint2 earlier = head(a, tile.seam), later = head(b, tile.end + gap);
 #pragma unroll
-    for (int k = 0; k < kEach; ++k) {
-      const bool takes_a = key_a <= key_b;
-      const int taken = takes_a ? a++ : b++;
-      mine[k] = pixels[min(taken, kTile - 1)];
-      const std::uint32_t key = key_before(taken + 1, takes_a ? tile.seam : count);
-      key_a = takes_a ? key : key_a, key_b = takes_a ? key_b : key;
+    for (Pixel& pixel : mine) {
+      const bool takes_earlier = earlier.x <= later.x;
+      pixel = takes_earlier ? earlier.y : later.y;
+      const uint2 next = head(takes_earlier ? ++a : ++b, takes_earlier ? tile.seam : tile.end + gap);
+      earlier = takes_earlier ? next : earlier, later = takes_earlier ? later : next;
+    }
+  }
+  __syncthreads();
+#pragma unroll
+  for (int k = 0; k < kEach; ++k) {
+    if (position < tile.end) slots[position + k] = mine[k];
+  }
+}
+
+/// Writes a part of the result of merging two runs of a line.
+template <int kBytes>
+__device__ void merge(ConstView from, View to, int line, Runs runs, Interval part, Order key, Pixel* slots) {
+  const auto search_by_warp = [&](int position) {
+    const auto key_at = [&](int at, bool) { return key(load_pixel(format_of(kBytes), from.row(line) + at * kBytes)); };
+    return runs.earlier_at(position, key_at, lane_index(), kWarpSize,
+                           [](bool holds) { return __popc(__ballot_sync(kFullWarp, holds)); });
+  };
+  const int warp_start = warp_index() * kPerWarp, quad = warp_start + kQuad * lane_index();
+  for (int first = part.start, earlier = search_by_warp(first); first < part.end; first += kTile) {
+    const int count = min(kTile, part.end - first), next = search_by_warp(first + count);
+    const Runs tile{0, next - earlier, count};
+    const int later_slot = round_up(tile.seam, kPerWarp);
+    const bool later = warp_start >= later_slot;
+    if (warp_start < later_slot + count - tile.seam) {
+      const ConstView run =
+          part_of_row(from, line, later ? runs.seam + first - earlier : earlier, later ? count - tile.seam : tile.seam);
+      load_quads<kBytes, kRounds / 2>(run, {{later ? quad - later_slot : quad, 0}}, slots + quad, kWarpQuad, 0);
     }
     __syncthreads();
-#pragma unroll
-    for (int k = 0; k < kEach; ++k) pixels[threadIdx.x * kEach + k] = mine[k];
+    merge_tile(slots, tile, later_slot - tile.seam, key);
     __syncthreads();
-#pragma unroll 5
-    for (int i = threadIdx.x; i < count; i += kThreads) {
-      store_pixel(format_of(kBytes), to + (first + i) * kBytes, pixels[i]);
+    if (warp_start < count) {
+      store_quads<kBytes>(part_of_row(to, line, first, count), {{quad, 0}}, slots + quad, kWarpQuad,
+                          [](Pixel pixel) { return pixel; });
     }
     earlier = next;
   }
 }
 
 /// A block writes what one piece has of the spans that enter and leave it. Runs are `half` pieces long, at most.
-template <int kBytes>
-__global__ void __launch_bounds__(kThreads, 4)
-    sort_merge_pieces(ConstView from, View to, Pieces pieces, int half, Order order) {
-  __shared__ std::uint32_t keys[kTile];
-  __shared__ Pixel pixels[kTile];
+/// A short span is finished in the first round, in place, by the piece that it enters.
+template <int kBytes, bool kByColour>
+__global__ void __launch_bounds__(kThreads, 3)
+    sort_merge_pieces(View from, View to, Pieces pieces, int half, Order order) {
+  __shared__ __align__(16) Pixel slots[kSlots];
   const int piece = blockIdx.x, line = block_row(), origin = piece * pieces.length;
   if (line >= from.height) return;
+  if (kByColour) order.key = Key::rgb;
   ptx::await_previous_kernel();
   const int seam = ((piece & -2 * half) + half) * pieces.length, reach = half * pieces.length;
+  const Interval entering = pieces.entering(line, piece, from.width),
+                 leaving = pieces.entering(line, piece + 1, from.width);
 #pragma unroll 1
-  for (int side = 0, done = origin; side < 2; ++side) {
-    const Interval span = pieces.entering(line, piece + side, from.width);
-    const int first = max(span.start, done), last = min(span.end, origin + pieces.length);
-    if (first >= last) continue;
+  for (int side = 0; side < (leaving.start == entering.start && leaving.end == entering.end ? 1 : 2); ++side) {
+    const Interval span = side == 0 ? entering : leaving;
+    const bool is_short = span.end - span.start <= min(kTile, pieces.length);
+    if (is_short && (side == 1 || half > 1 || span.end == 0)) continue;
     const int start = max(span.start, seam - reach), end = min(span.end, seam + reach);
-    merge<kBytes>(from.row(line), to.row(line), {start, min(max(seam, start), end), end}, first, last, order, keys,
-                  pixels);
-    done = last;
+    const Runs runs = is_short ? Runs{span.start, origin, span.end} : Runs{start, min(max(seam, start), end), end};
+    const Interval part = is_short ? span : Interval{max(start, origin), min(end, origin + pieces.length)};
+    merge<kBytes>(from, is_short ? from : to, line, runs, part, order, slots);
   }
+}
+
+template <int kBytes>
+auto kernel_for(Order order) {
+  return order.key == Key::rgb ? sort_merge_pieces<kBytes, true> : sort_merge_pieces<kBytes, false>;
 }
 
 }  // namespace
 
 void merge_pieces(View rows, View spare, const Pieces& pieces, Order order, Queue queue) {
   const int bytes = rows.pixel_bytes();
-  const auto kernel = bytes == 1 ? sort_merge_pieces<1> : bytes == 3 ? sort_merge_pieces<3> : sort_merge_pieces<4>;
+  const auto kernel = bytes == 1 ? kernel_for<1>(order) : bytes == 3 ? kernel_for<3>(order) : kernel_for<4>(order);
   for (int round = 0; round < pieces.rounds; ++round) {
     launch(kernel, {grid_over(pieces.count, rows.height, {1, 1}), {kThreads}, queue.stream, 0, queue.early}, rows,
            spare, pieces, 1 << round, order);
