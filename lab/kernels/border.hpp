@@ -25,8 +25,11 @@ constexpr int border_index(int index, int size, Border border) {
   if (border == Border::zero) return -1;
   if (border == Border::replicate || size == 1) return index < 0 ? 0 : size - 1;
   const int period = border_period(size, border);
-  int place = index % period;
-  if (place < 0) place += period;
+  int place = index < 0 ? index + period : index >= period ? index - period : index;
+  if (place < 0 || place >= period) {  // Only a filter larger than the picture pays for a division.
+    place %= period;
+    if (place < 0) place += period;
+  }
   return place < size ? place : period - place;
 }
 

@@ -8,12 +8,11 @@
 
 #include "lab/bmp/view.hpp"
 #include "lab/kernels/border.hpp"
+#include "lab/runtime/launch_math.hpp"
 
 namespace bmplab::simd {
 
 constexpr int kCacheLine = 64;
-
-constexpr int round_up(int value, int step) { return (value + step - 1) / step * step; }
 
 /// Uninitialised rows that start on cache lines. Row numbers go round, so a filter can keep its last few rows here.
 template <class T>
@@ -22,7 +21,7 @@ class Ring {
   /// Rows lie an odd number of cache lines apart, which spreads a column over all of the cache's sets.
   Ring(int rows, int length)
       : rows_(rows),
-        pitch_(round_up(length * sizeof(T), kCacheLine) | kCacheLine),
+        pitch_(round_up(length * int{sizeof(T)}, kCacheLine) | kCacheLine),
         bytes_(::operator new(rows * pitch_, std::align_val_t{kCacheLine})) {}
 
   T* operator[](int row) const { return static_cast<T*>(bytes_.get()) + row % rows_ * pitch(); }

@@ -11,6 +11,9 @@ using namespace bmplab::test;
 
 namespace {
 
+/// `optimized` gives the small pictures here its small tiles.
+const std::vector<std::string_view> kTiles{"optimized", "tensor"};
+
 /// Direct, then separable.
 std::vector<Plan> both_forms(int width, int height, Border border) {
   return {Plan(random_filter(width, height), border), Plan(random_factors(width, height), border, 3.5)};
@@ -28,7 +31,10 @@ BOOST_AUTO_TEST_CASE(awkward_sizes) {
                       .layouts = {static_cast<Layout>(turn / 3 % 4)},
                       .chunk_rows = {shape.height / 3 + 1}};
       const Border border = kBorders[++turn % 5 % 4];
-      for (const Plan& plan : both_forms(4, 3, border)) check_ladder("conv", plan, noise(shape).view(), walk);
+      for (const Plan& plan : both_forms(4, 3, border)) {
+        check_ladder("conv", plan, noise(shape).view(), walk);
+        check_ladder("conv", plan, noise(shape).view(), {.layouts = walk.layouts, .only = {"tensor"}});
+      }
     }
   }
 }
@@ -68,18 +74,20 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
   const Filter whole_numbers{3, 1, {-900, 1, 900}};
   for (const Filter& filter : {sharpen(), unsharp(1), motion(20, 60), random_filter(5, 5, 9000), whole_numbers, box(5),
                                random_filter(9, 7), random_filter(3, 17), Filter{1, 9, std::vector<double>(9)}}) {
-    check_ladder("conv", Plan(filter), noise({21, 9, Format::bgr8}).view(), {.layouts = {Layout::offset}});
+    const Image in = noise({21, 9, Format::bgr8});
+    check_ladder("conv", Plan(filter), in.view(), {.layouts = {Layout::offset}});
+    check_ladder("conv", Plan(filter), in.view(), {.layouts = {Layout::offset}, .only = {"tensor"}});
   }
   for (const Format format : kByteFormats) {
     for (const Plan& plan : both_forms(5, 5, Border::mirror)) {
       check_ladder("conv", plan, noise({format == Format::gray8 ? 563 : 291, 70, format}).view(),
-                   {.layouts = {Layout::aligned, Layout::offset}, .only = {"optimized"}});
+                   {.layouts = {Layout::aligned, Layout::offset}, .only = kTiles});
     }
     check_ladder("conv", Plan(random_filter(40, 9)), noise({130, 5, format}).view(),
                  {.layouts = {Layout::offset}, .only = {"fft"}});
-    for (const int side : {18, 50, 82, 114}) {
+    for (const int side : {18, 26, 50, 82, 114}) {
       check_ladder("conv", Plan(random_factors(side, side)), noise({40, 20, format}).view(),
-                   {.layouts = {Layout::tight}, .only = {"optimized"}});
+                   {.layouts = {Layout::tight}, .only = kTiles});
     }
   }
 }
@@ -91,8 +99,7 @@ BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
     // On a GPU, every width and every height.
     const int side = on_gpu() ? round / 2 + 1 : up_to(127), other = up_to(on_gpu() ? 127 : 9);
     const Shape shape{up_to(on_gpu() ? 600 : 150), up_to(on_gpu() ? 80 : 12), kByteFormats[random() % 3]};
-    const Walk walk{
-        .every_block = round % 5 == 0, .layouts = {static_cast<Layout>(random() % 4)}, .only = {"optimized", "sums"}};
+    const Walk walk{.every_block = round % 5 == 0, .layouts = {static_cast<Layout>(random() % 4)}, .only = kTiles};
     for (const Plan& plan :
          both_forms(round % 2 != 0 ? side : other, round % 2 != 0 ? other : side, kBorders[random() % 4])) {
       BOOST_TEST_CONTEXT("round " << round) { check_ladder("conv", plan, noise(shape, round).view(), walk); }
@@ -100,10 +107,19 @@ BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(separable_filters_of_up_to_25_taps) {
+  int turn = 0;
+  for (const auto& [width, height] : {std::pair{25, 25}, {24, 2}, {1, 25}, {18, 19}, {25, 1}, {9, 24}}) {
+    const Shape shape{281 + turn, 67 + 13 * turn, kByteFormats[turn % 3]};
+    check_ladder("conv", Plan(random_factors(width, height), kBorders[turn++ % 4], -2.5), noise(shape).view(),
+                 {.every_block = true, .layouts = {Layout::offset}, .only = {"optimized"}});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_largest_filters) {
   const Image in = noise(on_gpu() ? Shape{300, 70, Format::bgra8} : Shape{3, 2});
   for (const double spread : {0.05, 20.0}) {
-    Walk walk{.layouts = {Layout::tight}, .only = {"naive", "optimized", "sums", "fft"}};
+    Walk walk{.layouts = {Layout::tight}, .only = {"naive", "optimized", "tensor", "fft"}};
     if (on_gpu()) walk.only.insert(walk.only.end(), {"tiled", "registers"});
     check_ladder("conv", Plan(random_filter(127, 127, spread)), in.view(), walk);
   }
@@ -158,7 +174,7 @@ BOOST_AUTO_TEST_CASE(long_separable_filters) {
                    {.every_block = turn == 1,
                     .layouts = {static_cast<Layout>(turn % 4)},
                     .chunk_rows = std::vector<int>(height == 3, 40),
-                    .only = {"optimized"}});
+                    .only = kTiles});
     }
   }
 }

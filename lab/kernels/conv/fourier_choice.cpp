@@ -21,7 +21,10 @@ double microseconds(const Ribbon& ribbon, const FourierDevice& device) {
                whole = 1.0 * ribbon.pairs * ribbon.tile.threads();
   const double by_memory = (ribbon.tile.x == kLongestLine ? 18 : 16) * moved +
                            (ribbon.tile.y == kLongestLine ? 7 : 5.8) * whole + 4.5 * ribbon.tile.threads();
-  return 7 + 1e-6 * 132 / device.processors * std::max(by_memory, 2.5 * device.double_cost * (moved + whole));
+  // Colours are written one by one, and the taller a band, the less of it is still in L2 for the next.
+  const double for_colour = ribbon.colours == 1 ? 1 : 1 + ribbon.tile.y / 5000.0;
+  return 9 +
+         1e-6 * 132 / device.processors * std::max(for_colour * by_memory, 2.5 * device.double_cost * (moved + whole));
 }
 
 }  // namespace

@@ -7,21 +7,39 @@ namespace bmplab::conv {
 
 Kernel registers(const Plan&, const Setup&);
 
-Kernel by_sums(const Plan& plan, const Setup& setup) {
-  std::optional<Kernel> kernel = plan.separable() ? tensor_separable(plan, setup) : tensor_short(plan, setup);
-  if (!kernel) kernel = plan.separable() ? tensor_long(plan, setup) : tensor_direct(plan, setup);
+namespace {
+
+Kernel by_sums(const Plan& plan, const Setup& setup, Quads quads) {
+  std::optional<Kernel> kernel = (plan.separable() ? tensor_separable : tensor_short)(plan, setup, quads);
+  if (!kernel) kernel = plan.separable() ? tensor_long(plan, setup) : tensor_direct(plan, setup, quads);
   return kernel ? *kernel : registers(plan, {setup.shape});
 }
 
-Kernel by_fourier(const Plan& plan, const Setup& setup) {
+/// Small tiles load more halo, so they stop paying sooner for a tall filter. A gray tile is twice as wide.
+Quads quads_for(const Plan& plan, Shape picture) {
+  const int most = (plan.passes.front().height > 7 ? 3300 : 7000) * (picture.format == Format::gray8 ? 9 : 5) / 5;
+  return picture.pixels() / device_attribute(cudaDevAttrMultiProcessorCount) < most ? kFewQuads : kManyQuads;
+}
+
+}  // namespace
+
+Kernel tensor(const Plan& plan, const Setup& setup) { return by_sums(plan, setup, kManyQuads); }
+
+Kernel fft(const Plan& plan, const Setup& setup) {
   const std::optional<FourierChoice> choice = choose_fourier_tile(plan, setup.shape);
-  return choice ? fourier(plan, setup.shape, choice->tile) : by_sums(plan, setup);
+  return choice ? fourier(plan, setup.shape, choice->tile) : tensor(plan, setup);
 }
 
 Kernel optimized(const Plan& plan, const Setup& setup) {
+  const Quads quads = quads_for(plan, setup.shape);
   const std::optional<FourierChoice> choice = choose_fourier_tile(plan, setup.shape);
-  const bool transforms = choice && choice->microseconds < direct_microseconds(plan, setup.shape);
-  return transforms ? fourier(plan, setup.shape, choice->tile) : by_sums(plan, setup);
+  if (!choice || choice->microseconds >= direct_microseconds(plan, setup.shape, quads))
+    return by_sums(plan, setup, quads);
+  try {
+    return fourier(plan, setup.shape, choice->tile);
+  } catch (const OutOfDeviceMemory&) {  // Sums need no scratch memory.
+    return by_sums(plan, setup, quads);
+  }
 }
 
 }  // namespace bmplab::conv

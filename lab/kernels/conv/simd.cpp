@@ -18,7 +18,6 @@ void filter_band(const Plan& plan, const Band& band) { plan.reference(band); }
 #else
 using namespace simd::HWY_NAMESPACE;
 using simd::Ring;
-using simd::round_up;
 
 /// The vectors that are summed together, in each of two rows.
 constexpr int kVectors = kSums / 2;

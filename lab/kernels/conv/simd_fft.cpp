@@ -20,7 +20,6 @@ void filter_tiles(const Plan& plan, FftSize, const Band& band) { plan.reference(
 #else
 using simd::Prefetcher;
 using simd::Ring;
-using simd::round_up;
 
 constexpr int kByteLanes = 4 * kLanes;
 

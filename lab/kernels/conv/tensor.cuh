@@ -12,12 +12,16 @@
 
 namespace bmplab::conv {
 
+/// A thread's results in each plane, in fours. A picture too small to fill the GPU takes as long as one block does, so
+/// it gets tiles a quarter as tall.
+enum Quads : int { kFewQuads = 2, kManyQuads = 8 };
+
 /// Each is empty where the tile does not fit in shared memory, or the weights are past the kernel's range.
-std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup);
-std::optional<Kernel> tensor_short(const Plan& plan, const Setup& setup);
+std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup, Quads quads);
+std::optional<Kernel> tensor_short(const Plan& plan, const Setup& setup, Quads quads);
 
 /// About how long direct sums take for a plan that is not separable, from an H100's rate for each SM.
-double direct_microseconds(const Plan& plan, Shape shape);
+double direct_microseconds(const Plan& plan, Shape shape, Quads quads);
 
 /// A digit from -128 to 127 of `value` in base 256.
 constexpr int digit_of(int value, int place) {

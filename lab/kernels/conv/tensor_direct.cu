@@ -8,6 +8,8 @@ namespace bmplab::conv {
 namespace {
 
 constexpr int kPatchWidth = 8, kPatchHeight = 4, kTallestStack = 4;
+/// Small tiles have too little work in a stack to hide its loads, so they take this many single patches at once.
+constexpr int kBatch = 4;
 
 /// Patches one below the other, from (column, row) in patches. A stack of none stands for a carry: the low digit's sums
 /// move into the high digit's, and the total drops `row` more bits.
@@ -15,15 +17,21 @@ struct Stack {
   std::uint8_t column, row, patches;
 };
 
-struct DirectEngine {
-  static constexpr int kRows = 16, kQuads = kRows / 2, kUnrolledParts = 1, kBlocksPerSm = 2, kThreads = 128;
-  static constexpr bool kWholeLines = false;
+/// A filter, as the list of its stacks.
+struct Program {
   static constexpr int kMaxStacks = 2 * (1 + ceil_div(window_width(kMaxFilterSide, kPatchWidth), kPatchWidth) *
                                                  ceil_div(kMaxFilterSide, kPatchHeight* kTallestStack));
 
   const uint4* operands;  ///< One a patch, in order.
   int lead, offset, shift, stack_count;
   Stack stacks[kMaxStacks];
+};
+
+template <Quads kCount>
+struct DirectEngine : Program {
+  static constexpr int kQuads = kCount, kRows = 2 * kQuads, kUnrolledParts = 1, kThreads = 128;
+  static constexpr int kBlocksPerSm = kCount == kFewQuads ? 3 : 2;
+  static constexpr bool kWholeLines = false;
 
   /// The low digit's sums for two outputs eight apart, then the high digit's.
   using Sums = int[kRows][4];
@@ -70,11 +78,19 @@ struct DirectEngine {
 #pragma unroll
     for (int i = 0; i < 4 * kRows; ++i) sums[i / 4][i % 4] = i % 4 < 2 ? offset : 0;
 
+    const auto under = [&](Stack stack) { return window + stack.row * step + stack.column * kPatchWidth; };
     int index = 0;
 #pragma unroll 1
     do {
       const Stack stack = stacks[index];
-      const std::uint8_t* const pixels = window + stack.row * step + stack.column * kPatchWidth;
+      if (kQuads == kFewQuads && stack.patches != 0) {
+#pragma unroll
+        for (int i = 0; i < kBatch; ++i, operand += kWarpSize)
+          add_stack<1>(under(stacks[index + i]), step, operand, sums);
+        index += kBatch - 1;
+        continue;
+      }
+      const std::uint8_t* const pixels = under(stack);
       if (stack.patches == 4) add_stack<4>(pixels, step, operand, sums);
       if (stack.patches == 3) add_stack<3>(pixels, step, operand, sums);
       if (stack.patches == 2) add_stack<2>(pixels, step, operand, sums);
@@ -99,7 +115,7 @@ struct DirectEngine {
 
 /// Adds the stacks for two digits of the weights. Patches of zeros above and below a column are left out, which pays
 /// for lines, disks and the high digits of an unsharp mask.
-void add_stacks(const Pass& pass, int low_digit, DirectEngine& engine, std::vector<uint4>& operands) {
+void add_stacks(const Pass& pass, int low_digit, Program& program, std::vector<uint4>& operands) {
   for (int column = 0; column * kPatchWidth < window_width(pass.width, kPatchWidth); ++column) {
     std::vector<uint4> patches;
     for (int top = 0; top < pass.height; top += kPatchHeight) {
@@ -117,60 +133,87 @@ void add_stacks(const Pass& pass, int low_digit, DirectEngine& engine, std::vect
     while (first < end && unused(end - 1)) --end;
     operands.insert(operands.end(), at(first), at(end));
     for (int row = first; row < end; row += kTallestStack) {
-      engine.stacks[engine.stack_count++] = {std::uint8_t(column), std::uint8_t(row),
-                                             std::uint8_t(std::min(end - row, kTallestStack))};
+      program.stacks[program.stack_count++] = {std::uint8_t(column), std::uint8_t(row),
+                                               std::uint8_t(std::min(end - row, kTallestStack))};
     }
   }
 }
 
 /// Empty where the weights are past the engine's range.
-std::optional<DirectEngine> engine_for(const Pass& pass, std::vector<uint4>& operands) {
-  DirectEngine engine{nullptr, window_lead(pass.width), static_cast<int>(pass.offset), pass.shift};
+std::optional<Program> program_for(const Pass& pass, std::vector<uint4>& operands) {
+  Program program{nullptr, window_lead(pass.width), static_cast<int>(pass.offset), pass.shift};
   const auto add_carry = [&](std::uint8_t bits) {
-    engine.stacks[engine.stack_count++] = {0, bits, 0};
-    engine.shift -= 8 + bits;
+    program.stacks[program.stack_count++] = {0, bits, 0};
+    program.shift -= 8 + bits;
   };
-  add_stacks(pass, 0, engine, operands);
+  add_stacks(pass, 0, program, operands);
   if (digits_for(pass.largest) > 2) {
     add_carry(8);
-    add_stacks(pass, 2, engine, operands);
+    add_stacks(pass, 2, program, operands);
   }
   const double largest_sum = 255 * pass.sum_magnitude + std::abs(pass.offset);
-  if (std::ldexp(largest_sum, engine.shift - pass.shift) >= INT32_MAX) add_carry(0);
+  if (std::ldexp(largest_sum, program.shift - pass.shift) >= INT32_MAX) add_carry(0);
   // A carry can only drop bits of fraction, and a filter with weights in the hundreds may have too few.
-  if (engine.shift < 0 || operands.empty() || std::abs(pass.offset) > INT32_MAX / 4 * 3) return std::nullopt;
-  return engine;
+  if (program.shift < 0 || operands.empty() || std::abs(pass.offset) > INT32_MAX / 4 * 3) return std::nullopt;
+  return program;
 }
 
-Tile tile_of(const Plan& plan, int warps, int across) {
+/// The program for small tiles: single patches, in whole batches. Empty where there are too many.
+std::optional<Program> in_batches(const Program& stacked, std::vector<uint4>& operands) {
+  std::vector<Stack> singles;
+  int patches = 0;
+  const auto fill_batch = [&] {
+    for (; patches % kBatch != 0; ++patches) {
+      operands.insert(operands.begin() + patches * kWarpSize, kWarpSize, uint4{});
+      singles.push_back({0, 0, 1});
+    }
+  };
+  for (const Stack& stack : std::span(stacked.stacks, stacked.stack_count)) {
+    if (stack.patches == 0) fill_batch(), singles.push_back(stack);
+    for (int j = 0; j < stack.patches; ++j, ++patches)
+      singles.push_back({stack.column, std::uint8_t(stack.row + j), 1});
+  }
+  fill_batch();
+  if (singles.size() > Program::kMaxStacks) return std::nullopt;
+  Program program = stacked;
+  program.stack_count = static_cast<int>(std::ranges::copy(singles, program.stacks).out - program.stacks);
+  return program;
+}
+
+Tile tile_of(const Plan& plan, Quads quads, int warps, int across) {
   const Pass& pass = plan.passes.front();
-  return tile_for(plan, {64 * warps / kPatchHeight * across, kPatchHeight * DirectEngine::kRows},
+  return tile_for(plan, {64 * warps / kPatchHeight * across, kPatchHeight * 2 * quads},
                   {round_up(window_width(pass.width, kPatchWidth), kPatchWidth) - kPatchWidth,
                    round_up(pass.height, kPatchHeight) - 1});
 }
 
 }  // namespace
 
-std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup) {
+std::optional<Kernel> tensor_direct(const Plan& plan, const Setup& setup, Quads quads) {
   std::vector<uint4> operands;
-  std::optional<DirectEngine> engine = engine_for(plan.passes.front(), operands);
-  if (!engine) return std::nullopt;
-  return tensor_kernel(*engine, operands, setup, [&](int warps, int across) { return tile_of(plan, warps, across); });
+  std::optional<Program> program = program_for(plan.passes.front(), operands);
+  if (program && quads == kFewQuads) program = in_batches(*program, operands);
+  if (!program) return quads == kFewQuads ? tensor_direct(plan, setup, kManyQuads) : std::nullopt;
+  const auto with = [&](auto engine) {
+    return tensor_kernel(engine, operands, setup,
+                         [&](int warps, int across) { return tile_of(plan, quads, warps, across); });
+  };
+  return quads == kFewQuads ? with(DirectEngine<kFewQuads>{*program}) : with(DirectEngine<kManyQuads>{*program});
 }
 
-double direct_microseconds(const Plan& plan, Shape shape) {
+double direct_microseconds(const Plan& plan, Shape shape, Quads quads) {
   const Pass& pass = plan.passes.front();
   const int channels = shape.pixel_bytes(), processors = device_attribute(cudaDevAttrMultiProcessorCount);
-  const Tile tile = tile_of(plan, kPatchHeight, channels == 1 ? 2 : 1);
+  const Tile tile = tile_of(plan, quads, kPatchHeight, channels == 1 ? 2 : 1);
   std::vector<uint4> operands;
-  if (!engine_for(pass, operands) ||
+  if (!program_for(pass, operands) ||
       tile.shared_bytes(channels) > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
     return 5 + 1e-5 * static_cast<double>(shape.bytes()) * pass.width * pass.height / processors;  // By `registers`.
   }
   // An SM takes as long for one block as for two.
   const double blocks = 1.0 * ceil_div(shape.width, tile.width) * ceil_div(shape.height, tile.height);
   const double patches = static_cast<double>(operands.size()) / kWarpSize * parts_of(channels);
-  return 5 + 0.067 * patches * std::max(2.1, std::ceil(blocks / processors));
+  return 4 + (quads == kFewQuads ? 0.046 : 0.074) * patches * std::max(2.0, std::ceil(blocks / processors));
 }
 
 }  // namespace bmplab::conv

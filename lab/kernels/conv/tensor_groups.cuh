@@ -1,4 +1,4 @@
-// What the two separable engines share. A warp walks down a strip 16 pixels wide, in groups of 16 rows. The product
+// What the separable engines share. A warp walks down a strip 16 pixels wide, in groups of 16 rows. The product
 // along the rows leaves each lane with a few rows of one column, which is just how the product down the columns wants
 // its operand. So the 16-bit samples between the passes are only cut into two bytes, in the lane that made them.
 #pragma once
@@ -7,8 +7,9 @@
 
 namespace bmplab::conv {
 
-/// Empty where the filter is too long for the first, or the picture too low for the second to pay.
-std::optional<Kernel> tensor_separable(const Plan& plan, const Setup& setup);
+/// Empty where the filter is too long for the first two, or the picture too low for the third to pay.
+std::optional<Kernel> tensor_separable(const Plan& plan, const Setup& setup, Quads quads);
+std::optional<Kernel> tensor_sliding(const Plan& plan, const Setup& setup);
 std::optional<Kernel> tensor_long(const Plan& plan, const Setup& setup);
 
 enum Digit { kLow, kHigh };
@@ -19,7 +20,7 @@ struct Group {
 };
 
 struct GroupEngine {
-  static constexpr int kQuads = 8, kGroups = kQuads / 2, kUnrolledParts = 1, kThreads = 256;
+  static constexpr int kQuads = kManyQuads, kGroups = kQuads / 2, kUnrolledParts = 1, kThreads = 256;
   static constexpr bool kWholeLines = false;
 
   const uint4* operands = nullptr;  ///< By step, pass and digit.

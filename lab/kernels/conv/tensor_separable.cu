@@ -6,8 +6,9 @@
 namespace bmplab::conv {
 namespace {
 
-template <int kSteps>
+template <int kSteps, Quads kCount>
 struct SeparableEngine : GroupEngine {
+  static constexpr int kQuads = kCount, kGroups = kQuads / 2, kThreads = kCount == kFewQuads ? 128 : 256;
   static constexpr int kBlocksPerSm = kSteps == 1 ? 3 : 2;
   using GroupEngine::GroupEngine;
 
@@ -66,21 +67,22 @@ struct SeparableEngine : GroupEngine {
   }
 };
 
-template <int kSteps>
+template <int kSteps, Quads kQuads = kManyQuads>
 std::optional<Kernel> with_steps(const Plan& plan, const Setup& setup) {
-  SeparableEngine<kSteps> engine(plan);
+  SeparableEngine<kSteps, kQuads> engine(plan);
   return tensor_kernel(engine, GroupEngine::operands_of(plan), setup, [&](int warps, int across) {
-    return tile_for(plan, {16 * warps * across, 16 * GroupEngine::kGroups},
-                    {32 * kSteps - 16, plan.passes[1].height - 1});
+    return tile_for(plan, {16 * warps * across, 8 * kQuads}, {32 * kSteps - 16, plan.passes[1].height - 1});
   });
 }
 
 }  // namespace
 
-std::optional<Kernel> tensor_separable(const Plan& plan, const Setup& setup) {
+std::optional<Kernel> tensor_separable(const Plan& plan, const Setup& setup, Quads quads) {
   switch (GroupEngine::steps_of(plan)) {
-    case 1: return with_steps<1>(plan, setup);
-    case 2: return with_steps<2>(plan, setup);
+    case 1: return (quads == kFewQuads ? with_steps<1, kFewQuads> : with_steps<1>)(plan, setup);
+    case 2:
+      if (std::optional<Kernel> kernel = tensor_sliding(plan, setup)) return kernel;
+      return with_steps<2>(plan, setup);
     case 3: return with_steps<3>(plan, setup);
     case 4: return with_steps<4>(plan, setup);
     default: return std::nullopt;

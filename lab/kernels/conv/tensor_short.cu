@@ -7,9 +7,9 @@
 namespace bmplab::conv {
 namespace {
 
-template <int kHeight>
+template <int kHeight, Quads kCount>
 struct ShortEngine {
-  static constexpr int kQuads = 8, kUnrolledParts = 3, kBlocksPerSm = kHeight <= 5 ? 3 : 2, kThreads = 128;
+  static constexpr int kQuads = kCount, kUnrolledParts = 3, kBlocksPerSm = kHeight <= 5 ? 3 : 2, kThreads = 128;
   static constexpr bool kWholeLines = true;
 
   const uint4* operands;  ///< By digit, then row.
@@ -47,7 +47,7 @@ struct ShortEngine {
   }
 };
 
-template <int kHeight>
+template <int kHeight, Quads kQuads>
 std::optional<Kernel> with_height(const Plan& plan, const Setup& setup) {
   const Pass& pass = plan.passes[0];
   std::vector<uint4> operands;
@@ -56,20 +56,23 @@ std::optional<Kernel> with_height(const Plan& plan, const Setup& setup) {
       return band_weight(pass, index % kHeight, 8 * t + k - (m % 8 * 2 + m / 8), index / kHeight);
     });
   }
-  ShortEngine<kHeight> engine{nullptr, window_lead(pass.width), int(pass.offset), pass.shift};
+  ShortEngine<kHeight, kQuads> engine{nullptr, window_lead(pass.width), int(pass.offset), pass.shift};
   return tensor_kernel(engine, operands, setup, [&](int warps, int across) {
-    return tile_for(plan, {128 * across, engine.kQuads * warps}, {16, kHeight - 1});
+    return tile_for(plan, {128 * across, kQuads * warps}, {16, kHeight - 1});
   });
 }
 
 }  // namespace
 
-std::optional<Kernel> tensor_short(const Plan& plan, const Setup& setup) {
+std::optional<Kernel> tensor_short(const Plan& plan, const Setup& setup, Quads quads) {
   const Pass& pass = plan.passes[0];
   if (window_width(pass.width, 16) > 32 || digits_for(pass.largest) > 2 || plan.wide()) return std::nullopt;
-  if (pass.height <= 3) return with_height<3>(plan, setup);
-  if (pass.height <= 5) return with_height<5>(plan, setup);
-  if (pass.height <= 7) return with_height<7>(plan, setup);
+  if (pass.height <= 3)
+    return (quads == kFewQuads ? with_height<3, kFewQuads> : with_height<3, kManyQuads>)(plan, setup);
+  if (pass.height <= 5)
+    return (quads == kFewQuads ? with_height<5, kFewQuads> : with_height<5, kManyQuads>)(plan, setup);
+  if (pass.height <= 7)
+    return (quads == kFewQuads ? with_height<7, kFewQuads> : with_height<7, kManyQuads>)(plan, setup);
   return std::nullopt;
 }
 

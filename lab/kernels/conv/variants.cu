@@ -5,8 +5,8 @@ namespace bmplab::conv {
 Kernel naive(const Plan&, const Setup&);
 Kernel tiled(const Plan&, const Setup&);
 Kernel registers(const Plan&, const Setup&);
-Kernel by_sums(const Plan&, const Setup&);
-Kernel by_fourier(const Plan&, const Setup&);
+Kernel tensor(const Plan&, const Setup&);
+Kernel fft(const Plan&, const Setup&);
 
 std::span<const Variant> variants() {
   static const std::vector<Block> kShapes{{8, 8}, {16, 8}, {16, 16}, {32, 4}, {32, 8}, {32, 16}, {32, 32}, {64, 4}};
@@ -18,8 +18,12 @@ std::span<const Variant> variants() {
        {{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {32, 16}, {64, 4}}},
        rung<registers>},
       {"optimized", "exact int8 sums on the tensor cores, or an FFT", {{{128}, {256}}}, rung<optimized>},
-      {"sums", "optimized, but never by an FFT", {{{128}, {256}}}, rung<by_sums>, false},
-      {"fft", "optimized, but by an FFT wherever that is exact", {}, rung<by_fourier>, false},
+      {"tensor",
+       "optimized, but by large tiles on the tensor cores at any size",
+       {{{128}, {256}}},
+       rung<tensor>,
+       false},
+      {"fft", "optimized, but by an FFT wherever that is exact", {}, rung<fft>, false},
   };
   return kTable;
 }

@@ -79,7 +79,7 @@ class StripBlur {
     }
     for (const Blur& blur : blurs_) {
       const int row = y + blur.radius;
-      if (row >= 0) std::copy_n(blur.ring[row - period], simd::round_up(width_, kBlock), blur.ring[row]);
+      if (row >= 0) std::copy_n(blur.ring[row - period], round_up(width_, kBlock), blur.ring[row]);
     }
     return true;
   }
