@@ -127,6 +127,27 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(columns_in_strips_and_straightened) {
+  int turn = 0;
+  // Columns go in strips up to 1,536 pixels, or up to 3,072 where there are few.
+  for (const auto& [width, height] :
+       {std::pair{8, 128}, {19, 129}, {16, 3072}, {9, 3073}, {on_gpu() ? 1100 : 17, 1537}}) {
+    for (const Format format : kByteFormats) {
+      const Image picture = streaks({width, height, format}, 40, ++turn), mask = mask_for(picture.shape());
+      const sort::Options options{.mode = turn % 4 == 0   ? Mode::random
+                                          : turn % 4 == 1 ? Mode::all
+                                                          : Mode::white,
+                                  .key = turn % 5 == 0 ? Key::hue : Key::rgb,
+                                  .max_span = turn % 7 == 0 ? 50 : 0,
+                                  .angle = turn % 2 == 0 ? 90.0 : 270.0};
+      check_ladder("sort", Plan(options), picture.view(),
+                   {.layouts = {Layout::bottom_up, Layout::offset},
+                    .only = kTopRung,
+                    .mask = turn % 4 == 2 ? mask.view() : ConstView{}});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(lines_in_pieces) {
   for (int index = 0; index < (on_gpu() ? 72 : 16); ++index) {
     BOOST_TEST_INFO_SCOPE("case " << index);

@@ -32,10 +32,13 @@ __device__ inline std::uint32_t cap_spans(std::uint32_t heads, const WarpHeads& 
   const unsigned earlier = __ballot_sync(kFullWarp, heads != 0) & low_bits(lane_index());
   const int in_warp = __shfl_sync(kFullWarp, first_position() + highest_bit(heads), highest_bit(earlier | 1));
   const int before_warp = warps.around(warp_index()).start;
-  int start = selection.span_start(earlier != 0 ? in_warp : before_warp, first_position() - 1);
+  const int start = selection.span_start(earlier != 0 ? in_warp : before_warp, first_position() - 1);
 #pragma unroll 1
-  for (int i = 0, position = first_position(); i < kPerThread; ++i, ++position) {
-    if ((heads >> i & 1) != 0 || position - start == selection.max_span) heads |= 1U << i, start = position;
+  for (int last = (heads & 1) != 0 ? 0 : start - first_position(); selection.max_span < kPerThread - last;) {
+    const int due = last + selection.max_span;
+    const std::uint32_t sooner = heads & low_bits(due) & ~low_bits(last + 1);
+    last = sooner != 0 ? highest_bit(sooner) : due;
+    heads |= 1U << last;
   }
   return heads;
 }

@@ -71,28 +71,42 @@ __global__ void __launch_bounds__(kThreads) sort_unstraighten(View rows, Lines l
   });
 }
 
-constexpr Block kEdgeTile{128, 16};
+constexpr int kEdgeWarps = 4, kEdgeColumns = kWarpSize - 2, kEdgeRows = 14;
 
-/// A thread walks down a column, and keeps the 3x3 gray values around it.
-__global__ void sort_mask_edges(Spans spans, View mask) {
-  const int x = thread_x(), top = block_row() * kEdgeTile.y, bottom = min(top + kEdgeTile.y, mask.height);
-  if (x >= mask.width) return;
-  int window[9] = {};
-  const int* const centre = window + 4;
-#pragma unroll 3
-  for (int y = top - 2; y < bottom; ++y) {
-    for (int i = 0; i < 3; ++i) {
-      window[i] = window[3 + i], window[3 + i] = window[6 + i], window[6 + i] = spans.luma({x + i - 1, y + 1});
-    }
-    const int strength = sobel_squared([centre](int dx, int dy) { return centre[3 * dy + dx]; });
-    if (y >= top) mask.row(y)[x] = spans.unmasked({x, y}) && strength < spans.selection.edge_limit ? 255 : 0;
+/// A lane loads a column of gray values, and gets those on either side from its neighbours.
+template <int kBytes>
+__global__ void __launch_bounds__(kEdgeWarps* kWarpSize) sort_mask_edges(Spans spans, View mask) {
+  const int x = (blockIdx.x * kEdgeWarps + warp_index()) * kEdgeColumns + lane_index() - 1,
+            top = block_row() * kEdgeRows;
+  const bool writes = lane_index() > 0 && lane_index() <= kEdgeColumns && x < mask.width;
+  spans.in.format = format_of(kBytes);
+  ptx::await_previous_kernel();
+  int grays[kEdgeRows + 2][3];
+#pragma unroll
+  for (int i = 0; i < kEdgeRows + 2; ++i) grays[i][1] = spans.luma({x, top + i - 1});
+#pragma unroll
+  for (int i = 0; i < kEdgeRows + 2; ++i) {
+    grays[i][0] = __shfl_up_sync(kFullWarp, grays[i][1], 1), grays[i][2] = __shfl_down_sync(kFullWarp, grays[i][1], 1);
+    const int y = top + i - 2;
+    if (i < 2 || !writes || y >= mask.height) continue;
+    const int strength = sobel_squared([&](int dx, int dy) { return grays[i - 1 + dy][1 + dx]; });
+    mask.row(y)[x] = spans.unmasked({x, y}) && strength < spans.selection.edge_limit ? 255 : 0;
   }
 }
 
 }  // namespace
 
-void mask_edges(const Spans& spans, View mask, cudaStream_t stream) {
-  launch(sort_mask_edges, {grid_over(mask.width, mask.height, kEdgeTile), {kEdgeTile.x}, stream}, spans, mask);
+void mask_edges(const Spans& spans, View mask, Queue queue) {
+  const int bytes = spans.in.pixel_bytes();
+  launch(bytes == 1   ? sort_mask_edges<1>
+         : bytes == 3 ? sort_mask_edges<3>
+                      : sort_mask_edges<4>,
+         {grid_over(mask.width, mask.height, {kEdgeWarps * kEdgeColumns, kEdgeRows}),
+          {kEdgeWarps * kWarpSize},
+          queue.stream,
+          0,
+          queue.early},
+         spans, mask);
 }
 
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue) {

@@ -12,7 +12,7 @@ struct Queue {
 };
 
 /// Writes a gray8 mask of the pixels that are neither masked out nor on an edge.
-void mask_edges(const Spans& spans, View mask, cudaStream_t stream);
+void mask_edges(const Spans& spans, View mask, Queue queue);
 
 /// Copies each line of a picture to a row of `rows`, which is gray8, or bgra8 with aligned pixels.
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue);

@@ -2,7 +2,8 @@
 // span is a run, or a piece of one that is longer than `max_span`.
 #pragma once
 
-#include "lab/kernels/border.hpp"
+#include <algorithm>
+
 #include "lab/kernels/sort/lines.hpp"
 #include "lab/runtime/variant.hpp"
 
@@ -74,7 +75,7 @@ struct Spans {
 
   /// Past the picture's edge, that of the nearest pixel.
   constexpr int luma(Point at) const {
-    const Point near{border_index(at.x, in.width, Border::replicate), border_index(at.y, in.height, Border::replicate)};
+    const Point near{std::max(std::min(at.x, in.width - 1), 0), std::max(std::min(at.y, in.height - 1), 0)};
     return static_cast<int>(key_of(Key::luma, load_pixel(in, near)));
   }
 
@@ -103,16 +104,23 @@ struct Spans {
   constexpr std::uint32_t cuts_from(int line, int first) const {
     const int left = lines.length - first;
     std::uint32_t cuts = (left >= 32 ? 0 : left <= 0 ? ~0U : ~0U << left) | (first == 0 ? 1 : 0);
-    if (selection.cut_chance == 0) {
-      if (lines.slope == 0) return cuts;
-      const int arrival = lines.across(line, first - 1) + lines.drift(first + 31) - lines.drift(first - 1);
-      if (arrival >= 0 && arrival < lines.count) return cuts;
-    } else if (lines.is_rows()) {
+    if (selection.cut_chance == 0 && lines.slope == 0) return cuts;
+    int across = lines.across(line, first - 1);
+    const int arrival = across + lines.drift(first + 31) - lines.drift(first - 1);
+    if (selection.cut_chance == 0 && arrival >= 0 && arrival < lines.count) return cuts;
+    if (lines.is_rows()) {
       for (int i = 0; i < 32 && i < left; ++i)
         cuts |= std::uint32_t{selection.cuts_at({first + i, first_row + line})} << i;
       return cuts;
     }
-    for (int i = 0; i < 32 && i < left; ++i) cuts |= std::uint32_t{cut(line, first + i)} << i;
+    // Walks along the line, which needs no division.
+    for (int i = 0, fraction = lines.fine_drift(first - 1) & 0xFFFF; i < 32 && i < left; ++i) {
+      fraction += lines.slope, across += fraction >> 16, fraction &= 0xFFFF;
+      const bool enters = across < 0 || across == lines.count;
+      if (enters) across = across < 0 ? lines.count - 1 : 0;
+      const Point at = lines.steep ? Point{across, first + i} : Point{first + i, across};
+      cuts |= std::uint32_t{enters || selection.cuts_at({at.x, first_row + at.y})} << i;
+    }
     return cuts;
   }
 
