@@ -9,6 +9,7 @@
 
 #include "lab/bmp/error.hpp"
 #include "lab/bmp/view.hpp"
+#include "lab/runtime/launch_math.hpp"
 
 /// Throws when a CUDA runtime call fails.
 #define BMPLAB_CUDA(call) ::bmplab::check_cuda((call), #call)
@@ -77,19 +78,21 @@ std::shared_ptr<DeviceBuffer<T>> share_buffer(const Source& source) {
   return std::make_shared<DeviceBuffer<T>>(source);
 }
 
-/// A picture in device memory, each row aligned for 16-byte accesses.
+/// The stride of the pictures that bmplab allocates: each row starts a sector.
+inline std::ptrdiff_t device_stride(Shape shape) { return round_up(shape.row_bytes(), 32); }
+
+/// A picture in device memory.
 class DeviceImage {
  public:
   DeviceImage() = default;
   explicit DeviceImage(Shape shape)
       : shape_(shape),
-        stride_((shape.row_bytes() + kRowAlignment - 1) / kRowAlignment * kRowAlignment),
+        stride_(device_stride(shape)),
         bytes_(static_cast<std::size_t>(stride_) * shape.height * shape.planes) {}
 
   View view() const { return {bytes_.data(), shape_, stride_}; }
 
  private:
-  static constexpr int kRowAlignment = 32;
   Shape shape_;
   std::ptrdiff_t stride_ = 0;
   DeviceBuffer<std::uint8_t> bytes_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 
 #include "lab/runtime/chunks.cuh"
 #include "lab/runtime/room.cuh"
@@ -49,7 +50,7 @@ class RingPipeline final : public Pipeline {
     const int rows = std::min(in.height, request.chunk_rows != 0 ? request.chunk_rows : wanted);
     const auto chunks = cut_into_chunks(in.height, rows, reach);
     if (!reach.whole && tallest(chunks) * row_bytes <= kLargestChunkBytes) {
-      return run_in_slots(request, {in, {}, mask}, shapes, chunks, sink);
+      if (auto record = run_in_slots(request, {in, {}, mask}, shapes, chunks, sink)) return *record;
     }
     return run_in_pieces(request, {in, {}, mask}, shapes, sink);
   }
@@ -109,18 +110,21 @@ class RingPipeline final : public Pipeline {
     span.stop.record(stream);
   }
 
-  /// The usual case: a chunk and its halo fit a slot.
-  RunRecord run_in_slots(const Request& request, const Frame& host, const Shapes& shapes,
-                         const std::vector<Chunk>& chunks, const RowSink& sink) {
+  /// The usual case: a chunk and its halo fit a slot. Does nothing where the device has no room for the slots.
+  std::optional<RunRecord> run_in_slots(const Request& request, const Frame& host, const Shapes& shapes,
+                                        const std::vector<Chunk>& chunks, const RowSink& sink) {
     Stopwatch watch;
     const Shapes largest = shapes.with_height(tallest(chunks));
     Kernel kernel;
-    or_does_not_fit([&] {
+    try {
       for (std::size_t i = 0; i < std::min(slots_.size(), chunks.size()); ++i) {
         slots_[i].host.place(largest), slots_[i].device.place(largest);
       }
       kernel = request.variant->prepare(*request.plan, {largest.in, request.block});
-    });
+    } catch (const OutOfDeviceMemory&) {
+      for (Slot& slot : slots_) slot.device = {};
+      return std::nullopt;
+    }
     RunRecord record{kernel.block, chunks.front().rows, watch.lap_ms(), 0, std::vector<ChunkTimes>(chunks.size())};
 
     const int count = static_cast<int>(chunks.size());
@@ -154,7 +158,8 @@ class RingPipeline final : public Pipeline {
     return record;
   }
 
-  /// A chunk too large to pin lies whole on the device, and the slots carry it there and back in pieces.
+  /// Otherwise one chunk at a time, as tall as fits, lies whole on the device, and the slots carry it there and back in
+  /// pieces.
   RunRecord run_in_pieces(const Request& request, const Frame& host, const Shapes& shapes, const RowSink& sink) {
     Stopwatch watch;
     Kernel kernel;

@@ -13,8 +13,7 @@ struct Shapes {
   Shapes with_height(int rows) const { return {in.with_height(rows), mask.with_height(rows), out.with_height(rows)}; }
   std::int64_t bytes() const { return room_for(in) + room_for(mask) + room_for(out); }
 
-  static std::ptrdiff_t stride_of(Shape shape) { return round_up(shape.row_bytes(), 32); }
-  static std::int64_t room_for(Shape shape) { return stride_of(shape) * shape.height * shape.planes; }
+  static std::int64_t room_for(Shape shape) { return device_stride(shape) * shape.height * shape.planes; }
 };
 
 struct Pictures {
@@ -30,7 +29,7 @@ class Room {
     std::uint8_t* next = memory_.get();
     const auto take = [&next](Shape shape) {
       if (shape.width == 0) return View{};
-      return View(std::exchange(next, next + Shapes::room_for(shape)), shape, Shapes::stride_of(shape));
+      return View(std::exchange(next, next + Shapes::room_for(shape)), shape, device_stride(shape));
     };
     return {take(shapes.in), take(shapes.mask), take(shapes.out)};
   }
