@@ -13,32 +13,6 @@
 
 namespace bmplab::ptx {
 
-/// Four unsigned pixels times four signed weights, plus `sum`.
-__device__ inline int dot4(std::uint32_t pixels, std::uint32_t weights, int sum) {
-#ifdef __CUDA_ARCH__
-  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(pixels), "r"(weights));
-#else
-  for (int i = 0; i < 32; i += 8) sum += std::uint8_t(pixels >> i) * std::int8_t(weights >> i);
-#endif
-  return sum;
-}
-
-/// Two unsigned pixels, from the low or the high half of `pixels`, times two signed 16-bit weights, plus `sum`.
-template <bool kHighHalf>
-__device__ inline int dot2(std::uint32_t pixels, std::uint32_t weights, int sum) {
-#ifdef __CUDA_ARCH__
-  if constexpr (kHighHalf) {
-    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(pixels));
-  } else {
-    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(pixels));
-  }
-#else
-  if (kHighHalf) pixels >>= 16;
-  sum += std::uint8_t(pixels) * std::int16_t(weights) + std::uint8_t(pixels >> 8) * std::int16_t(weights >> 16);
-#endif
-  return sum;
-}
-
 /// Clamps two values to 0..255 and shifts them into `packed` from below: bytes `low`, `high`, then its old low half.
 __device__ inline std::uint32_t pack_clamped(int low, int high, std::uint32_t packed) {
 #ifdef __CUDA_ARCH__
