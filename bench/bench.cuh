@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/dice.hpp"
 #include "lab/bmp/image.hpp"
 #include "lab/runtime/cuda.cuh"
 #include "lab/runtime/variant.hpp"
@@ -33,7 +34,7 @@ class Ring {
   DeviceBuffer<std::uint8_t> memory_;
 };
 
-/// Seeded noise: any byte, or floats from 0 to 1. Made once for each shape.
+/// Seeded noise: any byte, or floats from 0 to 1. Made once for each shape, and kept until the next untuned job.
 ConstView noise(Shape shape);
 /// The photographs in $BMPLAB_SHARED/photos by name, mirrored out to this size. Empty where there are none.
 std::vector<std::pair<std::string, Image>> photographs(Shape shape);
@@ -54,6 +55,16 @@ double time_ours(const LabPlan& plan, Kernel (*prepare)(const LabPlan&, const Se
 
 /// A device copy that moves as many bytes as reading `in` and writing `out` once.
 double time_copy(Shape in, Shape out);
+
+/// The fastest of the ways offered.
+struct PeerTime {
+  std::string name;
+  double us = INFINITY;
+
+  void offer(const char* library, double time) {
+    if (time < us) name = library, us = time;
+  }
+};
 
 struct Row {
   std::string job;
@@ -79,6 +90,11 @@ std::string describe(Shape shape);
 /// `const Jobs kJobs("gray", function);` at namespace scope adds a lab's jobs. Their names start with the lab's.
 struct Jobs {
   Jobs(const char* lab, void (*run)());
+};
+
+/// Likewise for `--untuned`: the function makes up one job, and reports it.
+struct UntunedJob {
+  UntunedJob(const char* lab, void (*run)(Dice&));
 };
 
 }  // namespace bmplab::bench

@@ -1,59 +1,18 @@
-#include <nppi_filtering_functions.h>
-
-#include "bench/bench.cuh"
 #include "bench/conv_filters.hpp"
-#include "lab/kernels/conv/plan.hpp"
+#include "bench/conv_peers.cuh"
 
 namespace bmplab::bench {
 namespace {
 
-using conv::Filter;
 using conv::Plan;
 
 constexpr auto kOurs = rung<conv::optimized>;
 
-/// NPP has the replicate border alone, and convolves, so it gets the filter turned round.
-double time_npp(const Filter& filter, ConstView picture) {
-  const Ring in(picture), out(picture.shape());
-  const DeviceBuffer<float> real(std::vector<float>(filter.weights.rbegin(), filter.weights.rend()));
-  constexpr int kDivisor = 1 << 20;
-  std::vector<int> scaled;
-  for (auto w = filter.weights.rbegin(); w != filter.weights.rend(); ++w) scaled.push_back(std::lround(*w * kDivisor));
-  const DeviceBuffer<int> whole(scaled);
-
-  const NppStreamContext context = npp_context();
-  const NppiSize size{picture.width, picture.height}, taps{filter.width, filter.height};
-  const NppiPoint anchor{filter.width / 2, filter.height / 2};
-  const bool gray = picture.format == Format::gray8;
-  const double with_floats = time_us([&](int turn) {
-    check_npp((gray ? nppiFilterBorder32f_8u_C1R_Ctx : nppiFilterBorder32f_8u_C3R_Ctx)(
-        in[turn].data, in[0].stride, size, {0, 0}, out[turn].data, out[0].stride, size, real.data(), taps, anchor,
-        NPP_BORDER_REPLICATE, context));
-  });
-  if (filter.width % 2 == 1 && filter.height % 2 == 1)
-    check_output("NPP", Plan(filter, Border::replicate), picture, out, 1);
-  const double with_integers = time_us([&](int turn) {
-    check_npp((gray ? nppiFilterBorder_8u_C1R_Ctx : nppiFilterBorder_8u_C3R_Ctx)(
-        in[turn].data, in[0].stride, size, {0, 0}, out[turn].data, out[0].stride, size, whole.data(), taps, anchor,
-        kDivisor, NPP_BORDER_REPLICATE, context));
-  });
-  return std::min(with_floats, with_integers);
-}
-
 double time_npp(const conv::Factors& gaussian, ConstView picture) {
-  const Ring in(picture), out(picture.shape());
-  const DeviceBuffer<float> taps(std::vector<float>(gaussian.row.begin(), gaussian.row.end()));
-  const NppStreamContext context = npp_context();
-  const NppiSize size{picture.width, picture.height};
-  const bool gray = picture.format == Format::gray8;
-  const double us = time_us([&](int turn) {
-    check_npp((gray ? nppiFilterGaussAdvancedBorder_8u_C1R_Ctx : nppiFilterGaussAdvancedBorder_8u_C3R_Ctx)(
-        in[turn].data, in[0].stride, size, {0, 0}, out[turn].data, out[0].stride, size, int(taps.size()), taps.data(),
-        NPP_BORDER_REPLICATE, context));
-  });
-  check_output("NPP", Plan(gaussian, Border::replicate), picture, out, 2);  // It rounds to bytes between its passes.
-  return us;
+  return std::min(time_npp_gaussian(gaussian, picture), time_npp_in_two_passes(gaussian, picture));
 }
+
+using bench::time_npp;
 
 template <class AnyFilter>
 void beside_npp(const std::string& name, const AnyFilter& filter, Shape shape, double target = 1) {
@@ -79,10 +38,29 @@ void targets() {
 }
 
 void other_sizes() {
+  // Where NPP comes nearest: its row filter, on the smallest picture.
+  beside_npp("3x1", random_filter(3, 1), {512, 512, Format::bgra8});
   for (const Shape shape :
        std::vector<Shape>{{512, 512}, {512, 512, Format::bgr8}, {1283, 719}, {2731, 1537, Format::bgr8}}) {
     for (const int side : {3, 5, 12}) beside_npp(size_of(side, side), random_filter(side, side), shape);
     for (const int sigma : {1, 30}) beside_npp("Gaussian " + std::to_string(sigma), conv::gaussian(sigma), shape);
+  }
+}
+
+/// With the wrap border and sides that are powers of two, cuFFT needs no padding.
+void large_filters() {
+  const auto job = [](int side, Shape shape, Border border) {
+    const std::string name = "conv " + size_of(side, side) + ", " + describe(shape) + ", against an FFT" +
+                             (border == Border::wrap ? " without padding" : "");
+    if (!wanted(name)) return;
+    const conv::Filter filter = random_filter(side, side);
+    report({name, time_ours(Plan(filter, border), kOurs, noise(shape)), "cuFFT",
+            time_cufft(filter, border, noise(shape)), time_copy(shape, shape)});
+  };
+  for (const int side : {15, 31, 63, 127}) job(side, {8192, 8192}, Border::wrap);
+  for (const int side : {512, 1024, 2048, 4096}) job(127, {side, side}, Border::wrap);
+  for (const Shape shape : std::vector<Shape>{{512, 512}, {1920, 1080, Format::bgr8}, {8192, 8192}}) {
+    job(127, shape, Border::mirror);
   }
 }
 
@@ -130,6 +108,7 @@ void every_size(const std::string& name, FilterOfSize filter_of) {
 const Jobs kJobs("conv", [] {
   targets();
   other_sizes();
+  large_filters();
   odd_widths_and_borders();
   every_size("NxN", [](int size) { return random_filter(size, size); });
   every_size("Nx5", [](int size) { return random_filter(size, 5); });

@@ -34,6 +34,9 @@ PeerTime time_peers(ConstView picture) {
 }
 
 const Jobs kJobs("gray", [] { per_pixel_jobs("gray", gray::Plan(), rung<gray::optimized>, 0.95, 1, time_peers); });
+const UntunedJob kUntuned("gray", [](Dice& dice) {
+  untuned_pixel_job("gray", gray::Plan(), rung<gray::optimized>, dice, time_peers);
+});
 
 }  // namespace
 }  // namespace bmplab::bench

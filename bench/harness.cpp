@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <tuple>
 
 #include "lab/bmp/bmp_image.hpp"
 #include "lab/bmp/compare.hpp"
@@ -34,6 +33,8 @@ Session& session() {
 }
 
 Jobs::Jobs(const char* lab, void (*run)()) { session().labs[lab].push_back(run); }
+
+UntunedJob::UntunedJob(const char* lab, void (*run)(Dice&)) { session().untuned[lab] = run; }
 
 Ring::Ring(Shape shape, Rows rows)
     : shape_(shape),
@@ -66,8 +67,7 @@ Image Ring::download(int first_row, int rows) const {
 }
 
 ConstView noise(Shape shape) {
-  static std::map<std::tuple<int, int, Format>, Image> made;
-  Image& image = made[{shape.width, shape.height, shape.format}];
+  Image& image = session().noise[{shape.width, shape.height, shape.format}];
   if (!image.view().empty()) return image.view();
   image = Image(shape);
   const View view = image.view();

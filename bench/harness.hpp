@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "bench/bench.cuh"
@@ -11,6 +12,8 @@ namespace bmplab::bench {
 
 struct Session {
   std::map<std::string, std::vector<void (*)()>> labs;
+  std::map<std::string, void (*)(Dice&)> untuned;
+  std::map<std::tuple<int, int, Format>, Image> noise;
   std::vector<std::string> only;
   Block block;
   std::vector<Row> rows;

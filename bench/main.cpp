@@ -45,7 +45,15 @@ int run(const Arguments& arguments) {
     if (!session().labs.contains(lab)) throw UsageError("there are no benchmarks for '" + lab + "'");
   }
   for (const std::string& lab : labs) {
-    for (const auto jobs : session().labs[lab]) jobs();
+    if (!arguments.has("untuned")) {
+      for (const auto jobs : session().labs[lab]) jobs();
+    } else if (session().untuned.contains(lab)) {
+      Dice dice(static_cast<std::uint32_t>(arguments.integer("untuned", 0, UINT32_MAX)));
+      for (auto left = arguments.integer("jobs", 1, 100000); left > 0; --left) {
+        session().untuned[lab](dice);
+        session().noise.clear();
+      }
+    }
   }
   if (arguments.has("output")) write_json(arguments.text("output"));
   return 0;
@@ -60,6 +68,8 @@ int main(int argc, char** argv) {
                         {{"Options",
                           {{"output,o", "FILE", "", "write the rows as JSON"},
                            {"only", "TEXT", "", "run the jobs whose name contains this; several between | signs"},
+                           {"untuned", "SEED", "", "run random jobs in place of the usual ones"},
+                           {"jobs", "N", "50", "how many of those for each lab"},
                            {"block", "N", "", "threads a block for our kernels, in place of their default"}}}},
                         {"bmplab-bench -o reports/benchmarks-gpu.json", "bmplab-bench conv --only '7x7|15x15'"}};
   return run_program(program, argc, argv, run);

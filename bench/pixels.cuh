@@ -5,11 +5,6 @@
 
 namespace bmplab::bench {
 
-struct PeerTime {
-  std::string name;
-  double us = 0;
-};
-
 /// Times a lab at each size beside `time_peer(in)`, and holds it to `copy_share` of a copy's speed on the largest.
 template <class TimePeer>
 void per_pixel_jobs(const std::string& lab, const LabPlan& plan, Kernel (*prepare)(const LabPlan&, const Setup&),
@@ -29,6 +24,15 @@ void per_pixel_jobs(const std::string& lab, const LabPlan& plan, Kernel (*prepar
     report({job, ours, peer.name, peer.us, copy, headline ? peer_target : 1, headline});
   }
   odd_width_jobs(lab, plan, prepare, Format::bgr8);
+}
+
+template <class TimePeer>
+void untuned_pixel_job(const std::string& lab, const LabPlan& plan, Kernel (*prepare)(const LabPlan&, const Setup&),
+                       Dice& dice, TimePeer time_peer) {
+  const Shape shape = dice.shape({Format::bgr8});
+  const PeerTime peer = time_peer(noise(shape));
+  report({lab + ", " + describe(shape), time_ours(plan, prepare, noise(shape)), peer.name, peer.us,
+          time_copy(shape, plan.output(shape))});
 }
 
 }  // namespace bmplab::bench

@@ -1,6 +1,8 @@
 #include <nppi_filtering_functions.h>
 
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "bench/bench.cuh"
 #include "lab/kernels/pyramid/plan.hpp"
@@ -78,7 +80,20 @@ void run() {
   odd_width_jobs("pyramid, 7 levels", Plan(), kOurs, Format::float32);
 }
 
+void untuned_job(Dice& dice) {
+  const Shape shape = dice.shape({Format::float32});
+  const int levels = dice.whole(1, 12);
+  const double first = dice.between(0.4, 12),
+               ratio = dice.between(1.1, std::min(2.0, std::pow(100 / first, 1.0 / levels)));
+  std::vector<double> sigmas{first};
+  while (std::ssize(sigmas) < levels) sigmas.push_back(sigmas.back() * ratio);
+  std::ostringstream name;
+  name << std::setprecision(3) << levels << " levels from " << first << " by " << ratio;
+  beside_npp(name.str(), sigmas, shape.width, shape.height);
+}
+
 const Jobs kJobs("pyramid", run);
+const UntunedJob kUntuned("pyramid", untuned_job);
 
 }  // namespace
 }  // namespace bmplab::bench

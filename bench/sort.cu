@@ -1,18 +1,14 @@
-// The peer is CUB's segmented sort, on packed pixels and with its spans given to it free. Ours finds its own.
 #include <cmath>
-#include <cub/device/device_segmented_sort.cuh>
 #include <map>
 
-#include "bench/bench.cuh"
+#include "bench/sort_peer.cuh"
 #include "lab/drivers/cli/command_line.hpp"
-#include "lab/kernels/sort/plan.hpp"
 
 namespace bmplab::bench {
 namespace {
 
 using sort::Key;
 using sort::Mode;
-using sort::Pixel;
 
 constexpr Shape kUltraHd{3840, 2160, Format::bgr8};
 constexpr Shape in_format(Shape shape, Format format) { return {shape.width, shape.height, format}; }
@@ -26,69 +22,11 @@ double ours(const sort::Options& options, ConstView picture, Rows rows = Rows::p
   return time_ours(sort::Plan(options), rung<sort::optimized>, picture, rows);
 }
 
-/// A row sort by colour, laid out for CUB.
-class Segments {
- public:
-  Segments(Mode mode, ConstView picture) : plan_({.mode = mode}), packed_(in_format(picture, Format::bgra8)) {
-    const sort::Spans spans(plan_.selection, plan_.direction, {picture});
-    std::vector<std::vector<int>> bounds(picture.height);
-#pragma omp parallel for
-    for (int y = 0; y < picture.height; ++y) {
-      for (int x = 0; x < picture.width; ++x) {
-        sort::store_pixel(packed_.view(), {x, y}, spans.pixel(y, x) & sort::kColourBits);
-      }
-      spans.for_each(y, [&](int start, int end) {
-        bounds[y].insert(bounds[y].end(), {y * picture.width + start, y * picture.width + end});
-      });
-    }
-    for (const std::vector<int>& row : bounds) {
-      for (std::size_t i = 0; i < row.size(); i += 2) {
-        starts_.push_back(row[i]), ends_.push_back(row[i + 1]);
-        covered_ += row[i + 1] - row[i];
-      }
-    }
-  }
-
-  double share_covered() const { return static_cast<double>(covered_) / static_cast<double>(packed_.shape().pixels()); }
-
-  /// The output starts as a copy, since CUB leaves the pixels between spans unwritten. Given `with_alpha`, the whole
-  /// pixels ride on their colours, in a stable sort of pairs.
-  double time_cub(ConstView with_alpha = {}) const {
-    const Ring in(packed_.view(), Rows::tight), out(packed_.view(), Rows::tight);
-    std::optional<Ring> values_in, values_out;
-    if (!with_alpha.empty()) values_in.emplace(with_alpha, Rows::tight), values_out.emplace(with_alpha, Rows::tight);
-    const DeviceBuffer<int> starts(starts_), ends(ends_);
-    std::size_t bytes = 0;
-    const auto call = [&](void* room, int turn) {
-      using Sort = cub::DeviceSegmentedSort;
-      const auto words = [turn](const Ring& ring) { return reinterpret_cast<Pixel*>(ring[turn].data); };
-      const int count = static_cast<int>(packed_.shape().pixels()), spans = static_cast<int>(starts.size());
-      BMPLAB_CUDA(
-          values_in
-              ? Sort::StableSortPairs(room, bytes, words(in), words(out), words(*values_in), words(*values_out), count,
-                                      spans, starts.data(), ends.data(), stream())
-              : Sort::SortKeys(room, bytes, words(in), words(out), count, spans, starts.data(), ends.data(), stream()));
-    };
-    call(nullptr, 0);
-    const DeviceBuffer<std::uint8_t> room(bytes);
-    call(room.data(), 0);
-    check_output("CUB", plan_, packed_.view(), out, 0);
-    if (values_out) check_output("CUB", plan_, with_alpha, *values_out, 0);
-    return time_us([&](int turn) { call(room.data(), turn); });
-  }
-
- private:
-  sort::Plan plan_;
-  Image packed_;
-  std::vector<int> starts_, ends_;
-  std::int64_t covered_ = 0;
-};
-
-void against_cub(const std::string& job, Mode mode, ConstView picture, double target, bool varied_alpha = false) {
+void against_cub(const std::string& job, Mode mode, ConstView picture, double target) {
   const std::string name = job + ", " + describe(picture);
   if (!wanted(name)) return;
-  report({name, ours({.mode = mode}, picture), "CUB",
-          Segments(mode, picture).time_cub(varied_alpha ? picture : ConstView{}), time_copy(picture, picture), target});
+  report({name, ours({.mode = mode}, picture), "CUB", Segments(sort::Plan({.mode = mode}), picture).time_cub(),
+          time_copy(picture, picture), target});
 }
 
 struct GeometricMean {
@@ -108,7 +46,7 @@ void photograph_jobs(Shape shape) {
   std::map<int, GeometricMean> at_angle;
   for (const auto& [title, photo] : photographs(shape)) {
     for (const Mode mode : {Mode::white, Mode::black}) {
-      const Segments segments(mode, photo.view());
+      const Segments segments(sort::Plan({.mode = mode}), photo.view());
       if (segments.share_covered() < 0.15) continue;
       const double our_us = ours({.mode = mode}, photo.view()), peer_us = segments.time_cub();
       our_mean.add(our_us), peer_mean.add(peer_us);
@@ -147,8 +85,7 @@ void sort_jobs() {
   for (const Format format : {Format::bgr8, Format::bgra8}) photograph_jobs(in_format(kUltraHd, format));
   against_cub("sort noise, white", Mode::white, noise(kUltraHd), 1.5);
   for (const Mode mode : {Mode::white, Mode::all}) {
-    against_cub("sort noise with noisy alpha, " + name_of(mode), mode, noise(in_format(kUltraHd, Format::bgra8)), 1,
-                true);
+    against_cub("sort noise with noisy alpha, " + name_of(mode), mode, noise(in_format(kUltraHd, Format::bgra8)), 1);
   }
   for (const Shape shape : {kUltraHd, in_format(kUltraHd, Format::bgra8), Shape{512, 512, Format::bgr8},
                             Shape{1280, 720, Format::bgr8}, Shape{6000, 4000, Format::bgr8}}) {
@@ -161,12 +98,49 @@ void sort_jobs() {
     const auto long_rows = photographs({30000, 1000, Format::bgr8});
     for (const Mode mode : {Mode::white, Mode::all}) cliff_jobs(mode, photo, long_rows.front().second.view());
   }
+  for (const Shape shape : {Shape{40000, 512, Format::bgr8}, Shape{200000, 512, Format::bgr8}}) {
+    if (!wanted("sort long rows")) continue;
+    against_cub("sort long rows of noise, white", Mode::white, noise(shape), 1);
+    const auto photos = photographs(shape);
+    if (photos.empty()) continue;
+    for (const Mode mode : {Mode::white, Mode::all}) {
+      against_cub("sort long rows, " + name_of(mode), mode, photos.front().second.view(), 1);
+    }
+  }
   for (const Format format : {Format::bgr8, Format::bgra8}) {
     odd_width_jobs("sort noise, white", sort::Plan(), rung<sort::optimized>, format);
   }
 }
 
+/// One job in eight has lines of over 10,000 pixels. Jobs that select under 15% are drawn again, as CUB is then timed
+/// for little but its launch.
+void untuned_job(Dice& dice) {
+  for (;;) {
+    Shape shape = dice.shape({Format::gray8, Format::bgr8, Format::bgr8, Format::bgra8});
+    const int angle = dice.one_of<int>({0, 0, 0, 90, dice.below(180)});
+    if (dice.below(8) == 0) {
+      shape.width = dice.whole(10000, 100000), shape.height = dice.whole(512, 700);
+      if (angle > 45 && angle < 135) std::swap(shape.width, shape.height);
+    }
+    const sort::Options options{.mode = static_cast<Mode>(dice.below(8)),
+                                .key = dice.below(2) == 0 ? Key::rgb : static_cast<Key>(dice.below(9)),
+                                .max_span = dice.below(6) == 0 ? dice.whole(8, 2000) : 0,
+                                .angle = 1.0 * angle};
+    auto photos = photographs(shape);
+    photos.emplace_back("noise", Image::copy_of(noise(shape)));
+    const auto& [title, picture] = photos[dice.below(static_cast<int>(photos.size()))];
+    const Segments segments(sort::Plan(options), picture.view());
+    if (segments.share_covered() < 0.15) continue;
+    const std::string name = "sort " + title + " " + name_of(options.mode) + " by " +
+                             split(sort::kKeyNames, '|')[static_cast<int>(options.key)] +
+                             (options.max_span == 0 ? "" : " up to " + std::to_string(options.max_span)) +
+                             (angle == 0 ? "" : ", " + name_of(angle)) + ", " + describe(shape);
+    return report({name, ours(options, picture.view()), "CUB", segments.time_cub(), time_copy(shape, shape)});
+  }
+}
+
 const Jobs kJobs("sort", sort_jobs);
+const UntunedJob kUntuned("sort", untuned_job);
 
 }  // namespace
 }  // namespace bmplab::bench

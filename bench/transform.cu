@@ -22,6 +22,9 @@ PeerTime time_npp(ConstView picture) {
 const Jobs kJobs("transform", [] {
   per_pixel_jobs("transform", transform::Plan(transform::kSepia), rung<transform::optimized>, 0.9, 1.6, time_npp);
 });
+const UntunedJob kUntuned("transform", [](Dice& dice) {
+  untuned_pixel_job("transform", transform::Plan(transform::kSepia), rung<transform::optimized>, dice, time_npp);
+});
 
 }  // namespace
 }  // namespace bmplab::bench

@@ -1,0 +1,73 @@
+#include <cub/device/device_segmented_sort.cuh>
+
+#include "bench/sort_peer.cuh"
+#include "lab/bmp/compare.hpp"
+#include "lab/runtime/cpu.hpp"
+
+namespace bmplab::bench {
+
+using sort::Pixel;
+
+Segments::Segments(const sort::Plan& plan, ConstView picture)
+    : plan_(plan), picture_(picture), lines_(plan.direction, picture) {
+  const sort::Spans spans(plan.selection, plan.direction, {picture});
+  std::vector<std::vector<sort::Interval>> found(lines_.count);
+#pragma omp parallel for
+  for (int line = 0; line < lines_.count; ++line) {
+    spans.for_each(line, [&](int start, int end) { found[line].push_back({start, end}); });
+  }
+  for (int line = 0; line < lines_.count; ++line) {
+    for (const sort::Interval span : found[line]) {
+      starts_.push_back(line * lines_.length + span.start), ends_.push_back(line * lines_.length + span.end);
+      covered_ += span.end - span.start;
+    }
+  }
+}
+
+template <class Word>
+Image Segments::packed(ConstView picture, Word word) const {
+  Image image({lines_.length, lines_.count, Format::bgra8});
+#pragma omp parallel for
+  for (int line = 0; line < lines_.count; ++line) {
+    for (int i = 0; i < lines_.length; ++i) {
+      sort::store_pixel(image.view(), {i, line}, word(sort::load_pixel(picture, lines_.point(line, i))));
+    }
+  }
+  return image;
+}
+
+double Segments::time_cub() const {
+  const auto itself = [](Pixel pixel) { return pixel; };
+  const Image keys = packed(picture_, plan_.order), pixels = packed(picture_, itself);
+  const auto* const words = reinterpret_cast<const Pixel*>(pixels.view().data);
+  const bool pairs =
+      plan_.order.key != sort::Key::rgb ||
+      std::any_of(words, words + picture_.pixels(), [&](Pixel pixel) { return (pixel ^ *words) > sort::kColourBits; });
+
+  // The outputs start as copies, since CUB leaves the pixels between spans unwritten.
+  const Ring in(keys.view(), Rows::tight), out(keys.view(), Rows::tight);
+  const Ring values_in(pixels.view(), Rows::tight), values_out(pixels.view(), Rows::tight);
+  const DeviceBuffer<int> starts(starts_), ends(ends_);
+  std::size_t bytes = 0;
+  const auto call = [&](void* room, int turn) {
+    using Sort = cub::DeviceSegmentedSort;
+    const auto at = [turn](const Ring& ring) { return reinterpret_cast<Pixel*>(ring[turn].data); };
+    const int count = static_cast<int>(picture_.pixels()), spans = static_cast<int>(starts.size());
+    BMPLAB_CUDA(pairs
+                    ? Sort::StableSortPairs(room, bytes, at(in), at(out), at(values_in), at(values_out), count, spans,
+                                            starts.data(), ends.data(), stream())
+                    : Sort::SortKeys(room, bytes, at(in), at(out), count, spans, starts.data(), ends.data(), stream()));
+  };
+  call(nullptr, 0);
+  const DeviceBuffer<std::uint8_t> room(bytes);
+  call(room.data(), 0);
+
+  const Image sorted = run_on_cpu(plan_, CpuPath::simd, picture_);
+  const Image expected = pairs ? packed(sorted.view(), itself) : packed(sorted.view(), plan_.order);
+  const Difference found = compare(expected.view(), (pairs ? values_out : out).download().view(), 0);
+  if (found.count != 0) throw Error("CUB is wrong on " + describe(picture_) + ": " + found.describe());
+  return time_us([&](int turn) { call(room.data(), turn); }) +
+         (lines_.is_rows() ? 0 : 2 * time_copy(picture_, picture_));
+}
+
+}  // namespace bmplab::bench
