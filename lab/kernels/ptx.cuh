@@ -13,6 +13,22 @@
 
 namespace bmplab::ptx {
 
+/// Two unsigned pixels, from the low or the high half of `pixels`, times two signed 16-bit weights, plus `sum`.
+template <bool kHighHalf>
+__device__ inline int dot2(std::uint32_t pixels, std::uint32_t weights, int sum) {
+#ifdef __CUDA_ARCH__
+  if constexpr (kHighHalf) {
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(pixels));
+  } else {
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(pixels));
+  }
+#else
+  if (kHighHalf) pixels >>= 16;
+  sum += std::uint8_t(pixels) * std::int16_t(weights) + std::uint8_t(pixels >> 8) * std::int16_t(weights >> 16);
+#endif
+  return sum;
+}
+
 /// Clamps two values to 0..255 and shifts them into `packed` from below: bytes `low`, `high`, then its old low half.
 __device__ inline std::uint32_t pack_clamped(int low, int high, std::uint32_t packed) {
 #ifdef __CUDA_ARCH__
@@ -29,6 +45,13 @@ __device__ inline void await_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// Asks for the 128 bytes around an address to be brought into L2.
+__device__ inline void prefetch([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 #endif
 }
 

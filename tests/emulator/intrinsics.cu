@@ -27,7 +27,7 @@ constexpr unsigned kAll = ~0U;
   X(__vimin_s32_relu(i, j)) X(__viaddmax_u32(a, b, c)) \
   BMPLAB_ROUNDINGS(X, __float2int) BMPLAB_ROUNDINGS(X, __float2uint) X(__float2int_rn(__uint_as_float(a))) \
   X(__float_as_uint(__saturatef(f / 64))) X(__float_as_uint(__fmaf_rn(f, f, 0.1F))) X(__float_as_uint(max(f, 1.0F))) \
-  X(ptx::pack_clamped(i >> 22, j >> 22, c)) \
+  X(ptx::dot2<true>(a, b, k)) X(ptx::pack_clamped(i >> 22, j >> 22, c)) \
   X(__shfl_sync(kAll, a, b)) X(__shfl_sync(kAll, a, b, 8)) X(__shfl_up_sync(kAll, a, 3)) \
   X(__shfl_up_sync(kAll, a, 3, 8)) X(__shfl_down_sync(kAll, a, 5)) X(__shfl_down_sync(kAll, a, 5, 16)) \
   X(__shfl_xor_sync(kAll, a, 9)) X(__shfl_xor_sync(kAll, a, 9, 8)) X(__shfl_xor_sync(kAll, wide, 1) >> 13) \

@@ -241,5 +241,5 @@ def test_a_picture_larger_than_the_device_goes_by_rows_but_not_by_columns(run, t
     assert "memory" in error
     assert "--device cpu" in error
     assert not (tmp_path / "out.png").exists()
-    run("sort", "in.png", "-o", "out.png", *EMULATED, "--chunk-rows", 20, **small_device)
+    run("sort", "in.png", "-o", "out.png", *EMULATED, **small_device)
     np.testing.assert_array_equal(read(tmp_path / "out.png"), oracle(pixels))

@@ -27,11 +27,13 @@ __device__ inline std::uint32_t heads_by_range(const Pixel* line, Range range) {
   return range.low == 0 && range.high == kColourBits ? 0 : heads_by_range<Key::rgb>(line, range);
 }
 
-/// Adds the heads that keep spans within `max_span`, counting from the start of each run.
-__device__ inline std::uint32_t cap_spans(std::uint32_t heads, const WarpHeads& warps, const Selection& selection) {
+/// Adds the heads that keep spans within `max_span`, counting from the start of each run. The one before
+/// the block's first head starts at `first_run`.
+__device__ inline std::uint32_t cap_spans(std::uint32_t heads, const WarpHeads& warps, const Selection& selection,
+                                          int first_run) {
   const unsigned earlier = __ballot_sync(kFullWarp, heads != 0) & low_bits(lane_index());
   const int in_warp = __shfl_sync(kFullWarp, first_position() + highest_bit(heads), highest_bit(earlier | 1));
-  const int before_warp = warps.around(warp_index()).start;
+  const int before_warp = warps.any_before(warp_index()) ? warps.around(warp_index()).start : first_run;
   const int start = selection.span_start(earlier != 0 ? in_warp : before_warp, first_position() - 1);
 #pragma unroll 1
   for (int last = (heads & 1) != 0 ? 0 : start - first_position(); selection.max_span < kPerThread - last;) {

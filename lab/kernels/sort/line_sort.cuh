@@ -35,20 +35,26 @@ class LineSort {
         meet_both_neighbours(words_);
         half = kWarpSize / 2;
       } else {
-        in_span = crosses_lane_seam(half);
-        if (!__any_sync(kFullWarp, in_span)) continue;
-        meet_lane<true>(words_, 2 * half - 1);
+        int partner = lane_index() ^ (2 * half - 1);
+        if (half == 2 && __all_sync(kFullWarp, heads_ != 0)) {  // No span has two seams, so one round does the rest.
+          partner = (lane_index() + lane_index() % 2 * 2 - 1) & (kWarpSize - 1), half = kWarpSize / 2;
+        } else {
+          in_span = crosses_lane_seam(half);
+          if (!__any_sync(kFullWarp, in_span)) continue;
+        }
+        meet_lane<true>(words_, partner);
       }
       const int reach = in_span ? lanes_to_seam(half) : 0;  // Stages that pair lanes further apart move nothing.
       const bool far = __any_sync(kFullWarp, reach >= 2);
       if (far && half < kWarpSize) write_back();
       if (far) merge_across_lanes(reach);
       if (far || half >= kWarpSize) read_back();
-      if (!far && __any_sync(kFullWarp, reach == 1)) meet_lane<false>(words_, 1);
+      if (!far && __any_sync(kFullWarp, reach == 1)) meet_lane<false>(words_, lane_index() ^ 1);
       merge_words(words_, ones_);
       moved = true;
     }
     if (moved) write_back();
+    close_short_seams(line_, WarpHeads(board));
   }
 
  private:

@@ -68,15 +68,15 @@ __device__ inline void merge_words_at(Words& words, int reach, Ones ones) {
   }
 }
 
-/// A stage that pairs each lane with `lane ^ flip`. The first one of a merge is mirrored in the seam, word by word.
+/// A stage that pairs each lane with a `partner`. The first one of a merge is mirrored in the seam, word by word.
 template <bool kMirrored>
-__device__ void meet_lane(Words& words, int flip) {
-  const bool wants_larger = (lane_index() ^ flip) < lane_index();
+__device__ void meet_lane(Words& words, int partner) {
+  const bool wants_larger = partner < lane_index();
 #pragma unroll
   for (int i = 0; i < kPerThread / 2; ++i) {
     const int j = kPerThread - 1 - i;
-    const std::uint32_t for_i = __shfl_xor_sync(kFullWarp, words[kMirrored ? j : i], flip);
-    const std::uint32_t for_j = __shfl_xor_sync(kFullWarp, words[kMirrored ? i : j], flip);
+    const std::uint32_t for_i = __shfl_sync(kFullWarp, words[kMirrored ? j : i], partner);
+    const std::uint32_t for_j = __shfl_sync(kFullWarp, words[kMirrored ? i : j], partner);
     if ((for_i > words[i]) == wants_larger) words[i] = for_i;
     if ((for_j > words[j]) == wants_larger) words[j] = for_j;
   }

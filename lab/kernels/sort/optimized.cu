@@ -41,13 +41,15 @@ class Sorter {
     const Lines lines(plan.direction, picture);
     const int most = most_threads(), longest = most * kPerThread;
     // Pieces are at most half of what fits, so that an SM holds two.
-    pieces_ = {lines.length, lines.length <= longest ? longest : longest / 2};
+    pieces_ = {lines.length, lines.length <= longest ? longest : longest / kPerWarp / 2 * kPerWarp,
+               plan.selection.max_span};
     in_strips_ = suits_strips(lines, most);
     block = {in_strips_ ? strip_threads(lines) : pieces_.length / kPerThread};
     if (plan.selection.finds_edges()) edges_ = DeviceImage({picture.width, picture.height, Format::gray8});
     if (pieces_.count > 1) {
-      heads_ = DeviceBuffer<int2>(std::size_t{2} * lines.count * pieces_.count);
-      spare_ = DeviceImage({lines.length, lines.count, lines.is_rows() ? picture.format : Format::bgra8});
+      heads_ = DeviceBuffer<int2>(std::size_t(lines.count) * pieces_.count), runs_ = DeviceBuffer<int>(heads_.size());
+      if (pieces_.rounds > 1)
+        spare_ = DeviceImage({lines.length, lines.count, lines.is_rows() ? picture.format : Format::bgra8});
     }
     if (lines.is_rows() || in_strips_) return;
     const int width = round_up(lines.length, kWarpSize);  // A warp's words then lie in one cache line.
@@ -98,24 +100,25 @@ class Sorter {
     const Lines& lines = spans.lines;
     const dim3 grid(lines.count, ceil_div(lines.length, pieces_.length));
     const int threads = std::min(pieces_.length, round_up(lines.length, kPerWarp)) / kPerThread;
+    const Row row{threads > kMaxThreads / 2 ? processors_ : 0};  // An SM holds only one such block.
     if (grid.y == 1) {
-      return threads <= kQuickThreads ? launch_sort<kQuickThreads>(Row{}, grid, threads, rows, spans, queue)
-                                      : launch_sort<kMaxThreads>(Row{}, grid, threads, rows, spans, queue);
+      return threads <= kQuickThreads ? launch_sort<kQuickThreads>(row, grid, threads, rows, spans, queue)
+                                      : launch_sort<kMaxThreads>(row, grid, threads, rows, spans, queue);
     }
-    RowPiece share{{}, pieces_, pieces_, true};
-    share.runs.count = share.spans.count = static_cast<int>(grid.y);
-    share.runs.heads = heads_.data(), share.spans.heads = heads_.data() + heads_.size() / 2;
-    if (spans.selection.max_span != 0) launch_sort<kMaxThreads>(share, grid, threads, rows, spans, queue);
-    share.survey = false;
-    launch_sort<kMaxThreads>(share, grid, threads, rows, spans, queue);
-    merge_pieces(rows.out, as_rows(spare_, lines), share.spans, plan_.order, queue);
+    Pieces pieces = pieces_;
+    pieces.count = static_cast<int>(grid.y), pieces.heads = heads_.data(), pieces.runs = runs_.data();
+    if (spans.selection.max_span != 0) find_last_runs(spans, pieces, queue);
+    launch_sort<kMaxThreads>(RowPiece{{}, pieces}, grid, threads, rows, spans, queue);
+    merge_pieces(rows.out, as_rows(spare_, lines), pieces, plan_.order, queue);
   }
 
   Plan plan_;
+  int processors_ = device_attribute(cudaDevAttrMultiProcessorCount);
   bool early_, in_strips_;
   Pieces pieces_;
   DeviceImage edges_, rows_, mask_rows_, spare_;
   DeviceBuffer<int2> heads_;
+  DeviceBuffer<int> runs_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 /// A warp moves 1,024 pixels of one run, so a tile is a warp's worth short of the block's. An odd share for each thread
 /// spreads them over the banks.
 constexpr int kThreads = 256, kSlots = kThreads * kPerThread, kEach = 27, kTile = kThreads * kEach;
-static_assert(kTile + kPerWarp <= kSlots);
+static_assert(kTile + kPerWarp <= kSlots && kShortSpan <= kTile);
 
 /// Two sorted runs that meet at `seam`. Of equal keys, those before it come first.
 struct Runs {
@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(kThreads, 3)
 #pragma unroll 1
   for (int side = 0; side < (leaving.start == entering.start && leaving.end == entering.end ? 1 : 2); ++side) {
     const Interval span = side == 0 ? entering : leaving;
-    const bool is_short = span.end - span.start <= min(kTile, pieces.length);
+    const bool is_short = span.end - span.start <= kShortSpan;
     if (is_short && (side == 1 || half > 1 || span.end == 0)) continue;
     const int start = max(span.start, seam - reach), end = min(span.end, seam + reach);
     const Runs runs = is_short ? Runs{span.start, origin, span.end} : Runs{start, min(max(seam, start), end), end};
@@ -118,12 +118,35 @@ __global__ void __launch_bounds__(kThreads, 3)
   }
 }
 
+/// A block looks back from the end of a piece.
+__global__ void __launch_bounds__(kThreads) sort_find_last_runs(Spans spans, Pieces pieces) {
+  __shared__ int found;
+  const int piece = blockIdx.x, line = block_row();
+  if (line >= spans.lines.count) return;
+  ptx::await_previous_kernel();
+  if (threadIdx.x == 0) found = -1;
+  __syncthreads();
+  for (int end = (piece + 1) * pieces.length; end > piece * pieces.length; end -= kThreads) {
+    const int position = end - 1 - threadIdx.x;
+    const unsigned starts = __ballot_sync(kFullWarp, !spans.continues(line, position));
+    if (lane_index() == lowest_bit(starts)) atomicMax(&found, position);
+    if (__syncthreads_or(starts != 0) != 0) break;
+  }
+  if (threadIdx.x == 0) pieces.runs[line * pieces.count + piece] = found;
+}
+
 template <int kBytes>
 auto kernel_for(Order order) {
   return order.key == Key::rgb ? sort_merge_pieces<kBytes, true> : sort_merge_pieces<kBytes, false>;
 }
 
 }  // namespace
+
+void find_last_runs(const Spans& spans, const Pieces& pieces, Queue queue) {
+  launch(sort_find_last_runs,
+         {grid_over(pieces.count - 1, spans.lines.count, {1, 1}), {kThreads}, queue.stream, 0, queue.early}, spans,
+         pieces);
+}
 
 void merge_pieces(View rows, View spare, const Pieces& pieces, Order order, Queue queue) {
   const int bytes = rows.pixel_bytes();

@@ -6,15 +6,22 @@
 
 namespace bmplab::sort {
 
+/// A span up to this long is merged at once, in place. No piece is so short that it could cross two seams.
+constexpr int kShortSpan = 2048;
+
 struct Pieces {
   int length = 0, count = 1;  ///< A line's last piece may be shorter.
-  int rounds = 0;             ///< Of merges. An even number, so that they end where they began.
+  int rounds = 0;             ///< Of merges. Long spans need an even number, to end where they began.
   int2* heads = nullptr;      ///< By line and piece: where its first and its last span start; -1 where none does.
+  int* runs = nullptr;        ///< Likewise, where its last run starts.
 
   constexpr Pieces() = default;
-  constexpr Pieces(int line_length, int longest) {
-    while (ceil_div(line_length, 1 << rounds) > longest) rounds += 2;
-    length = round_up(ceil_div(line_length, 1 << rounds), kPerWarp), count = ceil_div(line_length, length);
+  constexpr Pieces(int line_length, int longest, int max_span) {
+    const bool all_short = max_span != 0 && max_span <= kShortSpan;
+    while (!all_short && ceil_div(line_length, 1 << rounds) > longest) rounds += 2;
+    length = round_up(ceil_div(line_length, all_short ? ceil_div(line_length, longest) : 1 << rounds), kPerWarp);
+    if (all_short) rounds = 1;
+    count = ceil_div(line_length, length);
   }
 
   /// Notes the heads of the block's piece. All of the block calls this, and `board` is free again afterwards.
@@ -27,6 +34,13 @@ struct Pieces {
     __syncthreads();
   }
 
+  /// Where the last run before a piece starts.
+  __device__ int run_before(int line, int piece) const {
+    int start = -1;
+    while (start < 0 && piece > 0) start = runs[line * count + --piece];
+    return start;
+  }
+
   /// The span that runs on into a piece from the one before; empty where there is none.
   __device__ Interval entering(int line, int piece, int line_length) const {
     const int2* const row = heads + line * count;
@@ -37,6 +51,9 @@ struct Pieces {
     return span;
   }
 };
+
+/// Fills `pieces.runs`. `max_span` needs them, as it counts from the start of a run.
+void find_last_runs(const Spans& spans, const Pieces& pieces, Queue queue);
 
 /// Finishes the sort of `rows`, whose pieces are each in order. `spare` has their shape.
 void merge_pieces(View rows, View spare, const Pieces& pieces, Order order, Queue queue);

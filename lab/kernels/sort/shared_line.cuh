@@ -37,10 +37,14 @@ class WarpHeads {
 
   __device__ static int warp_count() { return blockDim.x / kWarpSize; }
 
-  /// Bit w: a span runs on from warp w - 1 into warp w.
-  __device__ unsigned crossings() const {
-    return __ballot_sync(kFullWarp, lane_index() < warp_count() && ends_.x != lane_index() * kPerWarp);
+  /// Bit w: a span runs on from warp w - 1 into warp w. A short one has no more than 32 words on either side.
+  __device__ unsigned crossings(bool short_ones) const {
+    const int seam = lane_index() * kPerWarp, start = __shfl_up_sync(kFullWarp, ends_.y, 1);
+    const bool is_short = start >= seam - kWarpSize && ends_.x > seam && ends_.x <= seam + kWarpSize;
+    const bool crosses = lane_index() > 0 && lane_index() < warp_count() && ends_.x != seam;
+    return __ballot_sync(kFullWarp, crosses && is_short == short_ones);
   }
+  __device__ bool any_before(int warp) const { return (warps_ & low_bits(warp)) != 0; }
   /// From the last head before this warp to the first one in or after it.
   __device__ Interval around(int warp) const {
     const unsigned later = warps_ & ~low_bits(warp);
@@ -81,10 +85,10 @@ __device__ inline void meet_warp(std::uint32_t* line, int other, bool mirrored, 
   }
 }
 
-/// The stages that pair warps, in shared memory, for the one span that may cross the seam between two groups of
+/// The stages that pair warps, in shared memory, for the one long span that may cross the seam between two groups of
 /// `half` threads. Returns whether this thread has words of it.
 __device__ inline bool meet_warps(std::uint32_t* line, int half, const WarpHeads& warps) {
-  const unsigned crossings = warps.crossings();
+  const unsigned crossings = warps.crossings(false);
   const bool at_seam = (lane_index() * kWarpSize & (2 * half - 1)) == half;
   if (!__any_sync(kFullWarp, at_seam && (crossings >> lane_index() & 1) != 0)) return false;
   const int seam = ((threadIdx.x & -2 * half) + half) / kWarpSize;
@@ -99,6 +103,31 @@ __device__ inline bool meet_warps(std::uint32_t* line, int half, const WarpHeads
     __syncthreads();
   }
   return in_span;
+}
+
+/// Each warp merges the short span that enters it, if there is one: a lane takes a word from either side of the seam.
+__device__ inline void close_short_seams(std::uint32_t* line, const WarpHeads& warps) {
+  const unsigned crossings = warps.crossings(true);
+  if (crossings == 0) return;
+  __syncthreads();
+  if ((crossings >> warp_index() & 1) != 0) {
+    const Interval span = warps.around(warp_index());
+    const int before = warp_index() * kPerWarp - 1 - lane_index(), after = warp_index() * kPerWarp + lane_index();
+    const std::uint32_t a = before >= span.start ? line[slot_of(before)] & kEntryMask : 0;
+    const std::uint32_t b = after < span.end ? line[slot_of(after)] & kEntryMask : kEntryMask;
+    std::uint32_t low = min(a, b), high = max(a, b);
+#pragma unroll
+    for (int step = kWarpSize / 2; step > 0; step /= 2) {
+      const std::uint32_t other_low = __shfl_xor_sync(kFullWarp, low, step),
+                          other_high = __shfl_xor_sync(kFullWarp, high, step);
+      const bool further = (lane_index() & step) != 0;
+      low = further ? min(low, other_low) : max(low, other_low),
+      high = further ? max(high, other_high) : min(high, other_high);
+    }
+    if (before >= span.start) line[slot_of(before)] = low;
+    if (after < span.end) line[slot_of(after)] = high;
+  }
+  __syncthreads();
 }
 
 }  // namespace bmplab::sort

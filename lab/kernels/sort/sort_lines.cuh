@@ -17,6 +17,8 @@ struct Views {
 
 /// The usual share: one row, of which each warp moves the 1,024 pixels that it sorts. Another is in strip.cuh.
 struct Row {
+  int ahead = 0;  ///< Unless 0, the row that many further on is fetched into L2, for the block that follows on this SM.
+
   /// Where the thread's 32 pixels lie, as `Spans` counts.
   __device__ static int line() { return blockIdx.x; }
   __device__ static int position() { return first_position(); }
@@ -37,18 +39,16 @@ struct Row {
   __device__ static QuadWalk quads() { return {{warp_index() * kPerWarp + kQuad * lane_index(), int(blockIdx.x)}}; }
 };
 
-/// A share that is one piece of a row. `max_span` counts from the start of a run, which may lie in an earlier piece,
-/// so with that a survey goes first, and only finds the `runs`.
+/// A share that is one piece of a row.
 struct RowPiece : Row {
-  Pieces runs, spans;
-  bool survey = false;
+  Pieces pieces;
 
-  __device__ int origin() const { return blockIdx.y * spans.length; }
+  __device__ int origin() const { return blockIdx.y * pieces.length; }
   __device__ int position() const { return origin() + first_position(); }
 
   template <class AnyView>
   __device__ void narrow(AnyView& view) const {
-    view.data += origin() * view.pixel_bytes(), view.width = min(view.width - origin(), spans.length);
+    view.data += origin() * view.pixel_bytes(), view.width = min(view.width - origin(), pieces.length);
   }
 };
 
@@ -102,12 +102,11 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Views views, Spans spans,
 
   ptx::await_previous_kernel();
   std::uint32_t heads = spans.cuts_from(share.line(), share.position());
-  // A piece is sorted as if a span started with it. This bit of its first thread says that none does.
-  [[maybe_unused]] std::uint32_t false_head = 0;
+  [[maybe_unused]] bool continues = false;
   if constexpr (kIsPiece) {
     share.narrow(in), share.narrow(out);
     if (!mask.empty()) share.narrow(mask);
-    if (threadIdx.x == 0) false_head = spans.continues(share.line(), share.origin()), heads |= 1;
+    continues = threadIdx.x == 0 && spans.continues(share.line(), share.origin());
   }
   if (!mask.empty()) {
     Share::template load<1, kRounds>(mask, line, 0);
@@ -119,23 +118,24 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Views views, Spans spans,
   const Pixel alpha = has_alpha ? Pixel{Share::first_pixel(in)[3]} << 24 : 0;
   load_line<Share, kRounds>(in, line, alpha);
   __syncthreads();
+  if constexpr (std::is_same_v<Share, Row>) {
+    const int next = blockIdx.x + share.ahead;
+    if (share.ahead != 0 && next < in.height && first_position() < in.width)
+      ptx::prefetch(in.pixel(first_position(), next));
+  }
   heads |= heads_by_range(line, spans.selection.range);
+  if (kIsPiece && threadIdx.x == 0) heads = continues ? heads & ~1U : heads | 1;
   if (spans.selection.max_span != 0) {
-    if constexpr (kIsPiece) {
-      if (share.survey) return share.runs.record(share.line(), blockIdx.y, heads & ~false_head, board);
-      const Interval run = share.runs.entering(share.line(), blockIdx.y, spans.lines.length);
-      const int most = spans.selection.max_span, next = most - 1 - (share.origin() - 1 - run.start) % most;
-      if (next < run.end - share.origin() && next / kPerThread == int(threadIdx.x)) heads |= 1U << next % kPerThread;
-      if (next == 0) false_head = 0;
-    }
+    int first_run = 0;
+    if constexpr (kIsPiece) first_run = share.pieces.run_before(share.line(), blockIdx.y) - share.origin();
     WarpHeads::publish(heads, board);
     __syncthreads();
-    heads = cap_spans(heads, WarpHeads(board), spans.selection);
+    heads = cap_spans(heads, WarpHeads(board), spans.selection, first_run);
     __syncthreads();
   }
   // Past the end of the line, one span a thread is quicker than 32: it needs no fillers.
   heads &= low_bits(max(spans.lines.length - share.position(), 0) + 1);
-  if constexpr (kIsPiece) share.spans.record(share.line(), blockIdx.y, heads & ~false_head, board);
+  if constexpr (kIsPiece) share.pieces.record(share.line(), blockIdx.y, heads, board);
   WarpHeads::publish(heads, board);
 
   // Where equal keys mean equal pixels, the colours themselves are sorted. Otherwise the entries are keys with
