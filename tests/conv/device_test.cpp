@@ -85,6 +85,8 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
     }
     check_ladder("conv", Plan(random_filter(40, 9)), noise({130, 5, format}).view(),
                  {.layouts = {Layout::offset}, .only = {"fft"}});
+    check_ladder("conv", Plan(random_filter(2, 2)), noise({70, 9, format}).view(),
+                 {.layouts = {Layout::tight}, .only = kTiles});
     for (const int side : {18, 26, 50, 82, 114}) {
       check_ladder("conv", Plan(random_factors(side, side)), noise({40, 20, format}).view(),
                    {.layouts = {Layout::tight}, .only = kTiles});
@@ -103,6 +105,16 @@ BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
     for (const Plan& plan :
          both_forms(round % 2 != 0 ? side : other, round % 2 != 0 ? other : side, kBorders[random() % 4])) {
       BOOST_TEST_CONTEXT("round " << round) { check_ladder("conv", plan, noise(shape, round).view(), walk); }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_few_taps_on_bgra) {
+  int turn = 0;
+  for (const Filter& filter : {Filter{3, 1, {-1, 0, 2}}, random_filter(2, 2), random_filter(4, 1), random_filter(1, 4),
+                               random_filter(1, 3, 40)}) {
+    for (const Shape shape : {Shape{1, 1, Format::bgra8}, Shape{3, 2, Format::bgra8}, Shape{131, 21, Format::bgra8}}) {
+      check_ladder("conv", Plan(filter, kBorders[++turn % 4], 7.25), noise(shape).view(), {.only = {"optimized"}});
     }
   }
 }

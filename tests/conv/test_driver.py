@@ -1,5 +1,8 @@
+import os
+
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
 SCIPY_MODES = {"mirror": "mirror", "replicate": "nearest", "zero": "constant", "wrap": "wrap"}
@@ -43,3 +46,17 @@ def test_bad_filters(run, noise, name):
 def test_a_ragged_file_is_refused_with_its_line(run, noise, tmp_path):
     (tmp_path / "f.txt").write_text("1 2\n3\n")
     assert "f.txt: line 2" in run("conv", "in.bmp", "-o", "out.bmp", "--filter-file", "f.txt", status=1).stderr
+
+
+def test_a_large_filter_is_the_same_by_every_engine_and_with_no_room_for_the_fft(run, tmp_path):
+    Image.fromarray(np.random.default_rng(3).integers(0, 256, (140, 150), np.uint8)).save(tmp_path / "in.png")
+
+    def filtered(*options, **how):
+        run("conv", "in.png", "-o", "out.png", "--filter", "disk:60", *options, **how)
+        return np.asarray(Image.open(tmp_path / "out.png")).copy()
+
+    expected = filtered("--device", "cpu")
+    for variant in ["optimized", "fft", "tensor"]:
+        np.testing.assert_array_equal(filtered("--device", "emu", "--variant", variant), expected)
+    small_device = {"env": {**os.environ, "BMPLAB_EMULATOR_MEMORY": "900000"}}
+    np.testing.assert_array_equal(filtered("--device", "emu", "--variant", "optimized", **small_device), expected)

@@ -6,18 +6,21 @@
 namespace bmplab::conv {
 
 Kernel registers(const Plan&, const Setup&);
+Kernel few_taps_or(const Kernel& otherwise, const Plan& plan, Shape picture);
 
 namespace {
 
 Kernel by_sums(const Plan& plan, const Setup& setup, Quads quads) {
   std::optional<Kernel> kernel = (plan.separable() ? tensor_separable : tensor_short)(plan, setup, quads);
   if (!kernel) kernel = plan.separable() ? tensor_long(plan, setup) : tensor_direct(plan, setup, quads);
-  return kernel ? *kernel : registers(plan, {setup.shape});
+  if (!kernel) return registers(plan, {setup.shape});
+  return quads == kFewQuads && setup.block.empty() ? few_taps_or(*kernel, plan, setup.shape) : *kernel;
 }
 
 /// Small tiles load more halo, so they stop paying sooner for a tall filter. A gray tile is twice as wide.
 Quads quads_for(const Plan& plan, Shape picture) {
-  const int most = (plan.passes.front().height > 7 ? 3300 : 7000) * (picture.format == Format::gray8 ? 9 : 5) / 5;
+  const int most = (plan.passes.front().height > 7 && plan.passes.front().width > 1 ? 3500 : 8000) *
+                   (picture.format == Format::gray8 ? 8 : 5) / 5;
   return picture.pixels() / device_attribute(cudaDevAttrMultiProcessorCount) < most ? kFewQuads : kManyQuads;
 }
 

@@ -213,7 +213,8 @@ double direct_microseconds(const Plan& plan, Shape shape, Quads quads) {
   // An SM takes as long for one block as for two.
   const double blocks = 1.0 * ceil_div(shape.width, tile.width) * ceil_div(shape.height, tile.height);
   const double patches = static_cast<double>(operands.size()) / kWarpSize * parts_of(channels);
-  return 4 + (quads == kFewQuads ? 0.046 : 0.074) * patches * std::max(2.0, std::ceil(blocks / processors));
+  const double a_patch = quads == kFewQuads ? 0.044 : channels == 1 ? 0.068 : 0.078;
+  return 4 + 0.1 * pass.height + a_patch * patches * std::max(2.0, std::ceil(blocks / processors));
 }
 
 }  // namespace bmplab::conv
