@@ -22,11 +22,13 @@ void untuned_job(Dice& dice) {
   };
   const auto sized = [&](const std::string& what) { name = what + " " + std::to_string(size) + " wide"; };
   const double sigma = size / 6.1;
-  const auto blur = [&] {
+  const auto blur = [&](double more_us) {
     const conv::Factors gaussian = conv::gaussian(sigma);
-    peer.offer("NPP", time_npp_in_two_passes(gaussian, picture));
-    if (gaussian.row.size() <= 31) peer.offer("NPP", time_npp_gaussian(gaussian, picture));
+    peer.offer("NPP", time_npp_in_two_passes(gaussian, picture) + more_us);
+    if (gaussian.row.size() <= 31) peer.offer("NPP", time_npp_gaussian(gaussian, picture) + more_us);
   };
+
+  const auto subtraction = [&] { return time_copy(shape.with_height(2 * shape.height), shape); };
 
   if (kind == 0) dense(size, size);
   if (kind == 1) dense(size, dice.whole(2, conv::kMaxFilterSide));
@@ -34,8 +36,8 @@ void untuned_job(Dice& dice) {
   if (kind == 3) dice.below(2) == 0 ? dense(size, 1) : dense(1, size);
   if (kind == 4) sized("disk"), filter = conv::disk((size - 1) / 2.0);
   if (kind == 5) sized("motion"), filter = conv::motion(size, dice.below(180));
-  if (kind == 6) sized("Gaussian"), filter = outer_product(conv::gaussian(sigma)), blur();
-  if (kind == 7) sized("unsharp"), filter = conv::unsharp(sigma), blur();  // NPP's subtraction is free.
+  if (kind == 6) sized("Gaussian"), filter = outer_product(conv::gaussian(sigma)), blur(0);
+  if (kind == 7) sized("unsharp"), filter = conv::unsharp(sigma), blur(subtraction());
   if (kind == 8) {
     const std::vector<double> taps(size, 1.0 / size);
     sized("box"), filter = conv::box(size);

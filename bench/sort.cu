@@ -98,6 +98,15 @@ void sort_jobs() {
     const auto long_rows = photographs({30000, 1000, Format::bgr8});
     for (const Mode mode : {Mode::white, Mode::all}) cliff_jobs(mode, photo, long_rows.front().second.view());
   }
+  for (const Shape shape : {kUltraHd, Shape{30000, 600, Format::bgr8}}) {
+    const std::string name = "sort band, spans of up to 10, " + describe(shape);
+    const auto photos = wanted(name) ? photographs(shape) : decltype(photographs(shape)){};
+    if (photos.empty()) continue;
+    const sort::Options options{.mode = Mode::band, .max_span = 10};
+    const ConstView photo = photos.front().second.view();
+    report(
+        {name, ours(options, photo), "CUB", Segments(sort::Plan(options), photo).time_cub(), time_copy(shape, shape)});
+  }
   for (const Shape shape : {Shape{40000, 512, Format::bgr8}, Shape{200000, 512, Format::bgr8}}) {
     if (!wanted("sort long rows")) continue;
     against_cub("sort long rows of noise, white", Mode::white, noise(shape), 1);

@@ -66,7 +66,8 @@ double Segments::time_cub() const {
   const Image expected = pairs ? packed(sorted.view(), itself) : packed(sorted.view(), plan_.order);
   const Difference found = compare(expected.view(), (pairs ? values_out : out).download().view(), 0);
   if (found.count != 0) throw Error("CUB is wrong on " + describe(picture_) + ": " + found.describe());
-  return time_us([&](int turn) { call(room.data(), turn); }) +
+  const double for_keys = plan_.order.key == sort::Key::rgb ? 0 : time_copy(keys.shape(), keys.shape());
+  return time_us([&](int turn) { call(room.data(), turn); }) + for_keys +
          (lines_.is_rows() ? 0 : 2 * time_copy(picture_, picture_));
 }
 

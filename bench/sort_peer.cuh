@@ -1,4 +1,4 @@
-// Sort's peer is CUB's segmented sort, on packed pixels and with its spans and keys given to it free.
+// Sort's peer is CUB's segmented sort, on packed pixels and with its spans given to it free.
 #pragma once
 
 #include "bench/bench.cuh"
@@ -13,8 +13,8 @@ class Segments {
 
   double share_covered() const { return static_cast<double>(covered_) / static_cast<double>(picture_.pixels()); }
 
-  /// Sorts keys alone where they tell the pixels, and else pairs. Lines that are not rows cost it two device copies:
-  /// no gather and scatter could be faster.
+  /// Sorts keys alone where they tell the pixels, and else pairs. Working out keys costs it a device copy, and lines
+  /// that are not rows cost it two: no kernels for those could be faster.
   double time_cub() const;
 
  private:
