@@ -46,14 +46,15 @@ class Sorter {
     in_strips_ = suits_strips(lines, most);
     block = {in_strips_ ? strip_threads(lines) : pieces_.length / kPerThread};
     if (plan.selection.finds_edges()) edges_ = DeviceImage({picture.width, picture.height, Format::gray8});
+    const Format format =
+        lines.is_rows() || (lines.slope == 0 && picture.format == Format::bgr8) ? picture.format : Format::bgra8;
     if (pieces_.count > 1) {
       heads_ = DeviceBuffer<int2>(std::size_t(lines.count) * pieces_.count), runs_ = DeviceBuffer<int>(heads_.size());
-      if (pieces_.rounds > 1)
-        spare_ = DeviceImage({lines.length, lines.count, lines.is_rows() ? picture.format : Format::bgra8});
+      if (pieces_.rounds > 1) spare_ = DeviceImage({lines.length, lines.count, format});
     }
     if (lines.is_rows() || in_strips_) return;
     const int width = round_up(lines.length, kWarpSize);  // A warp's words then lie in one cache line.
-    rows_ = DeviceImage({width, lines.count, Format::bgra8});
+    rows_ = DeviceImage({width, lines.count, format});
     mask_rows_ = DeviceImage({width, lines.count, Format::gray8});
   }
 

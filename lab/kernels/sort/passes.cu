@@ -8,8 +8,9 @@
 namespace bmplab::sort {
 namespace {
 
-constexpr int kThreads = 256;
-constexpr Block kTile{kWarpQuad, kThreads / kWarpSize * kRounds};
+/// All warps move pixels along the lines, and the first few move them along the picture's rows.
+constexpr int kThreads = 512, kRowWarps = 8;
+constexpr Block kTile{kWarpQuad, kRowWarps * kRounds};
 constexpr int kTilePitch = kTile.x + 3;  // At no slope do more than four lanes meet in a bank.
 
 __device__ Point tile_corner() { return {int(blockIdx.x) * kTile.x, block_row() * kTile.y}; }
@@ -17,7 +18,7 @@ __device__ Point tile_corner() { return {int(blockIdx.x) * kTile.x, block_row() 
 /// A warp moves every fourth row of the tile's upper or lower half.
 __device__ int first_tile_row() { return warp_index() % 4 + warp_index() / 4 * 4 * kRounds; }
 __device__ QuadWalk tile_quads() {
-  return {{tile_corner().x + kQuad * lane_index(), tile_corner().y + first_tile_row()}, true};
+  return {{tile_corner().x + kQuad * lane_index(), tile_corner().y + first_tile_row()}, true, true};
 }
 __device__ Pixel* quad_slots(Pixel* tile) { return tile + first_tile_row() * kTilePitch + kQuad * lane_index(); }
 
@@ -45,14 +46,24 @@ __device__ void along_lines(const Lines& lines, View rows, Pixel* tile, Move mov
   lines.steep ? along_lines<true>(lines, rows, tile, move) : along_lines<false>(lines, rows, tile, move);
 }
 
+// Columns of BGR stay BGR. Four pixels are three words, so of four lanes three move one, from `lead` bytes into their
+// pixel.
+
 __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, Lines lines, View rows) {
   __shared__ Pixel tile[kTile.y * kTilePitch];
   ptx::await_previous_kernel();
-  for_format(picture.format,
-             [&](auto bytes) { load_quads<bytes()>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, 0); });
+  if (warp_index() < kRowWarps) {
+    for_format(picture.format,
+               [&](auto bytes) { load_quads<bytes()>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, 0); });
+  }
   __syncthreads();
   if (rows.format == Format::gray8) {
     along_lines(lines, rows, tile, [](const Pixel* slot, std::uint8_t* bytes) { *bytes = *slot; });
+  } else if (rows.format == Format::bgr8) {
+    along_lines<true>(lines, rows, tile, [lead = threadIdx.x % 4](const Pixel* slot, std::uint8_t* bytes) {
+      if (lead < 3)
+        *reinterpret_cast<Pixel*>(bytes + lead) = __funnelshift_r(slot[0] << 8, slot[kTilePitch], 8 * lead + 8);
+    });
   } else {
     along_lines(lines, rows, tile,
                 [](const Pixel* slot, std::uint8_t* bytes) { *reinterpret_cast<Pixel*>(bytes) = *slot; });
@@ -61,11 +72,21 @@ __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, L
 
 __global__ void __launch_bounds__(kThreads) sort_unstraighten(View rows, Lines lines, View picture) {
   __shared__ Pixel tile[kTile.y * kTilePitch];
+  const bool packed = rows.format == Format::bgr8;
   ptx::await_previous_kernel();
-  along_lines(lines, rows, tile, [](Pixel* slot, const std::uint8_t* bytes) { ptx::copy_async<4>(slot, bytes); });
+  along_lines(lines, rows, tile, [lead = packed ? threadIdx.x % 4 : 0](Pixel* slot, const std::uint8_t* bytes) {
+    if (lead < 3) ptx::copy_async<4>(slot, bytes + lead);
+  });
   ptx::commit_copies();
   ptx::wait_for_copies();
   __syncthreads();
+  if (warp_index() >= kRowWarps) return;
+  if (const int lead = first_tile_row() % 4; packed && lead != 0) {
+    const auto unpack = [lead](const Pixel& word) {
+      return __funnelshift_l((&word)[-kTilePitch], lead < 3 ? word : 0, 8 * lead);
+    };
+    return store_quads<3>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, unpack);
+  }
   for_format(picture.format, [&](auto bytes) {
     store_quads<bytes()>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, [](Pixel pixel) { return pixel; });
   });

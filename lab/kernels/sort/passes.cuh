@@ -14,10 +14,10 @@ struct Queue {
 /// Writes a gray8 mask of the pixels that are neither masked out nor on an edge.
 void mask_edges(const Spans& spans, View mask, Queue queue);
 
-/// Copies each line of a picture to a row of `rows`, which is gray8, or bgra8 with aligned pixels.
+/// Copies each line of a picture to a row of `rows`, which is aligned: gray8, bgra8, or for columns bgr8.
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue);
 
-/// The reverse, from bgra8 rows.
+/// The reverse, from rows in colour.
 void unstraighten(View rows, const Lines& lines, View picture, Queue queue);
 
 }  // namespace bmplab::sort

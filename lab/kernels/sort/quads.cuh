@@ -36,6 +36,16 @@ __device__ void for_format(Format format, Body body) {
 struct QuadWalk {
   Point first;
   bool down = false;
+  bool once = false;  ///< The words are not needed again, so they should be the first to leave the caches.
+
+  template <class Word>
+  __device__ Word load(const Word* from) const {
+    return once ? __ldcs(from) : *from;
+  }
+  template <class Word>
+  __device__ void store(Word* to, Word word) const {
+    once ? __stcs(to, word) : void(*to = word);
+  }
 
   constexpr int x(int round) const { return down ? first.x : first.x + round * kWarpQuad; }
   constexpr std::ptrdiff_t byte_step(std::ptrdiff_t stride, int bytes) const {
@@ -84,7 +94,8 @@ __device__ void load_quads(ConstView view, QuadWalk walk, Pixel* slots, int slot
   };
   if (vectors) {
     fetch_all([&](std::uint32_t* words, const std::uint32_t* from, bool wanted) {
-      const uint4 quad = wanted ? *reinterpret_cast<const uint4*>(from) : uint4{padding, padding, padding, padding};
+      const uint4 quad =
+          wanted ? walk.load(reinterpret_cast<const uint4*>(from)) : uint4{padding, padding, padding, padding};
       words[0] = quad.x, words[1 % kBytes] = quad.y, words[2 % kBytes] = quad.z, words[3 % kBytes] = quad.w,
       words[kBytes] = 0;
     });
@@ -92,7 +103,7 @@ __device__ void load_quads(ConstView view, QuadWalk walk, Pixel* slots, int slot
     const std::uint32_t blank = kBytes == 4 ? __funnelshift_l(padding, padding, 8 * shift) : 0;
     fetch_all([&](std::uint32_t* words, const std::uint32_t* from, bool wanted) {
 #pragma unroll
-      for (int k = 0; k <= kBytes; ++k) words[k] = wanted && (k < kBytes || shift != 0) ? from[k] : blank;
+      for (int k = 0; k <= kBytes; ++k) words[k] = wanted && (k < kBytes || shift != 0) ? walk.load(from + k) : blank;
     });
   }
   for (unsigned left = walk.inside(view, 1) & ~by_words; left != 0; left &= left - 1) {
@@ -127,11 +138,13 @@ __device__ void store_quads(View view, QuadWalk walk, const Pixel* slots, int sl
       if ((whole >> round & 1) == 0) continue;
       pack(round);
       auto* const aligned = reinterpret_cast<std::uint32_t*>(first + round * step);
-      if (vectors)
-        *reinterpret_cast<uint4*>(aligned) = {words[0], words[1 % kBytes], words[2 % kBytes], words[3 % kBytes]};
+      if (vectors) {
+        walk.store(reinterpret_cast<uint4*>(aligned),
+                   uint4{words[0], words[1 % kBytes], words[2 % kBytes], words[3 % kBytes]});
+      }
 #pragma unroll
       for (int k = 0; k < kBytes; ++k) {
-        if (!vectors) aligned[k] = words[k];
+        if (!vectors) walk.store(aligned + k, words[k]);
       }
     }
   } else {  // A lane's last aligned word ends with the next lane's first bytes.
