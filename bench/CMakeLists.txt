@@ -20,7 +20,11 @@ endif()
 
 add_executable(bmplab-bench EXCLUDE_FROM_ALL main.cpp harness.cpp)
 target_include_directories(bmplab-bench SYSTEM PRIVATE ${NPP_INCLUDE_DIR})
-target_compile_definitions(bmplab-bench PRIVATE BMPLAB_ARCHITECTURES="${CMAKE_CUDA_ARCHITECTURES}")
+set(architectures "${CMAKE_CUDA_ARCHITECTURES}")
+if(NOT architectures)
+  set(architectures "${CMAKE_CUDA_FLAGS}")
+endif()
+target_compile_definitions(bmplab-bench PRIVATE BMPLAB_ARCHITECTURES="${architectures}")
 target_link_libraries(bmplab-bench PRIVATE bmplab_cli nlohmann_json::nlohmann_json CUDA::cufft
                                            ${NPP_FILTERS} ${NPP_COLOUR} ${NPP_CORE})
 # -DBMPLAB_BENCH_LABS=conv builds one lab's jobs alone, which is quicker while tuning.

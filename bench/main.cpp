@@ -11,7 +11,7 @@ using namespace bmplab::bench;
 
 double rounded(double value) { return std::round(value * 100) / 100; }
 
-void write_json(const std::string& path) {
+void write_json(const std::string& path, const Arguments& arguments) {
   cudaDeviceProp device{};
   int runtime = 0;
   BMPLAB_CUDA(cudaGetDeviceProperties(&device, 0));
@@ -20,6 +20,7 @@ void write_json(const std::string& path) {
                                 {"cuda", std::to_string(runtime / 1000) + "." + std::to_string(runtime % 1000 / 10)},
                                 {"architectures", BMPLAB_ARCHITECTURES},
                                 {"rows", nlohmann::ordered_json::array()}};
+  if (arguments.has("untuned")) result["seed"] = arguments.integer("untuned", 0, UINT32_MAX);
   for (const Row& row : session().rows) {
     result["rows"].push_back({{"job", row.job},
                               {"ours_us", rounded(row.ours_us)},
@@ -55,7 +56,7 @@ int run(const Arguments& arguments) {
       }
     }
   }
-  if (arguments.has("output")) write_json(arguments.text("output"));
+  if (arguments.has("output")) write_json(arguments.text("output"), arguments);
   return 0;
 }
 

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -30,11 +31,26 @@ def table(rows: list[Row], older: dict[str, float]) -> str:
     return "\n".join(lines)
 
 
+def lab_of(row: Row) -> str:
+    return re.split("[ ,]", row["job"])[0]
+
+
+def summary(rows: list[Row]) -> str:
+    lines = ["| Lab | Jobs | Slower than the peer | Geometric mean | Closest | Which |", "| --- " + "| ---: " * 4 + "| --- |"]
+    for lab in dict.fromkeys(map(lab_of, rows)):
+        jobs = [row for row in rows if lab_of(row) == lab]
+        closest = min(jobs, key=lambda row: row["ratio"])
+        cells = [lab, str(len(jobs)), str(sum(row["ratio"] < 1 for row in jobs))]
+        cells += [f"{geometric_mean(row['ratio'] for row in jobs):.1f}x", f"{closest['ratio']:.2f}x {closest['peer']}"]
+        lines.append("| " + " | ".join([*cells, closest["job"].removeprefix(lab).strip(", ")]) + " |")
+    return "\n".join(lines)
+
+
 def chart(rows: list[Row], gpu: str, path: Path) -> None:
     figure = Figure(figsize=(8, 0.27 * len(rows) + 1), layout="constrained")
     axes = figure.subplots()
-    labs = list(dict.fromkeys(re.split("[ ,]", row["job"])[0] for row in rows))
-    colours = [f"C{labs.index(re.split('[ ,]', row['job'])[0])}" for row in rows]
+    labs = list(dict.fromkeys(map(lab_of, rows)))
+    colours = [f"C{labs.index(lab_of(row))}" for row in rows]
     bars = axes.barh([row["job"] for row in rows], [row["ratio"] - 1 for row in rows], left=1, color=colours)
     axes.bar_label(bars, [f"{row['ratio']:.1f}x {row['peer']}" for row in rows], padding=3, fontsize=8)
     axes.set(xscale="log", xlim=(1, 2.5 * max(row["ratio"] for row in rows)), ylim=(len(rows) - 0.4, -0.6))
@@ -52,7 +68,10 @@ def main() -> None:
     page = ROOT / "docs" / "performance.md"
     head, mark, _ = page.read_text().partition("<!-- bench/publish.py writes the rest of this page. -->\n")
     setting = f"{results['gpu']}, CUDA {results['cuda']}. Times are in microseconds."
-    page.write_text(f"{head}{mark}\n{setting}\n\n{table(results['rows'], older)}\n")
+    untuned = load("benchmarks-gpu-untuned.json")
+    parts = [setting, f"### Random jobs, from seed {untuned['seed']}", summary(untuned["rows"])]
+    parts += ["### Fixed jobs", table(results["rows"], older)]
+    page.write_text(f"{head}{mark}\n" + "\n\n".join(parts) + "\n")
     chart([row for row in results["rows"] if row["headline"]], results["gpu"], ROOT / "docs" / "images" / "speed.png")
 
 

@@ -9,6 +9,7 @@ bench: bench-gpu bench-cpu ## time the labs beside their peers, and redraw the t
 bench-gpu: configure ## the GPU part of that; needs a GPU and NPP
 	@if nvidia-smi -L >/dev/null 2>&1; then \
 	  $(COMPILE) --target bmplab-bench && $(BIN)/bmplab-bench -o reports/benchmarks-gpu.json && \
+	  $(BIN)/bmplab-bench --untuned $$(date +%Y%m%d) -o reports/benchmarks-gpu-untuned.json && \
 	  $(PYTHON) bench/publish.py; \
 	else echo "No GPU: the GPU benchmarks are skipped."; fi
 
