@@ -36,8 +36,9 @@ class Ring {
 
 /// Seeded noise: any byte, or floats from 0 to 1. Made once for each shape, and kept until the next untuned job.
 ConstView noise(Shape shape);
-/// The photographs in $BMPLAB_SHARED/photos by name, mirrored out to this size. Empty where there are none.
-std::vector<std::pair<std::string, Image>> photographs(Shape shape);
+/// The photographs in $BMPLAB_SHARED/photos by name, mirrored out to this size: all, or the one named.
+/// Empty where there are none.
+std::vector<std::pair<std::string, Image>> photographs(Shape shape, const std::string& only = "");
 
 cudaStream_t stream();
 NppStreamContext npp_context();

@@ -83,7 +83,7 @@ ConstView noise(Shape shape) {
   return view;
 }
 
-std::vector<std::pair<std::string, Image>> photographs(Shape shape) {
+std::vector<std::pair<std::string, Image>> photographs(Shape shape, const std::string& only) {
   const char* const root = std::getenv("BMPLAB_SHARED");
   const std::filesystem::path folder = std::filesystem::path(root != nullptr ? root : "../shared") / "photos";
   std::vector<std::pair<std::string, Image>> photos;
@@ -92,7 +92,7 @@ std::vector<std::pair<std::string, Image>> photographs(Shape shape) {
     return photos;
   }
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() != ".bmp") continue;
+    if (entry.path().extension() != ".bmp" || (!only.empty() && entry.path().stem() != only)) continue;
     const BmpImage photo = BmpImage::load(entry.path());
     const ConstView from = photo.view();
     const View to = photos.emplace_back(entry.path().stem(), Image(shape)).second.view();

@@ -36,7 +36,8 @@ def lab_of(row: Row) -> str:
 
 
 def summary(rows: list[Row]) -> str:
-    lines = ["| Lab | Jobs | Slower than the peer | Geometric mean | Closest | Which |", "| --- " + "| ---: " * 4 + "| --- |"]
+    lines = ["| Lab | Jobs | Slower than the peer | Geometric mean | Closest | Which |"]
+    lines += ["| --- " + "| ---: " * 4 + "| --- |"]
     for lab in dict.fromkeys(map(lab_of, rows)):
         jobs = [row for row in rows if lab_of(row) == lab]
         closest = min(jobs, key=lambda row: row["ratio"])

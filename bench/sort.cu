@@ -124,6 +124,8 @@ void sort_jobs() {
 /// One job in eight has lines of over 10,000 pixels. Jobs that select under 15% are drawn again, as CUB is then timed
 /// for little but its launch.
 void untuned_job(Dice& dice) {
+  std::vector<std::string> titles{"noise"};
+  for (const auto& photo : photographs({1, 1})) titles.push_back(photo.first);
   for (;;) {
     Shape shape = dice.shape({Format::gray8, Format::bgr8, Format::bgr8, Format::bgra8});
     const int angle = dice.one_of<int>({0, 0, 0, 90, dice.below(180)});
@@ -135,9 +137,9 @@ void untuned_job(Dice& dice) {
                                 .key = dice.below(2) == 0 ? Key::rgb : static_cast<Key>(dice.below(9)),
                                 .max_span = dice.below(6) == 0 ? dice.whole(8, 2000) : 0,
                                 .angle = 1.0 * angle};
-    auto photos = photographs(shape);
-    photos.emplace_back("noise", Image::copy_of(noise(shape)));
-    const auto& [title, picture] = photos[dice.below(static_cast<int>(photos.size()))];
+    const std::string title = dice.one_of(titles);
+    const Image picture =
+        title == "noise" ? Image::copy_of(noise(shape)) : std::move(photographs(shape, title).front().second);
     const Segments segments(sort::Plan(options), picture.view());
     if (segments.share_covered() < 0.15) continue;
     const std::string name = "sort " + title + " " + name_of(options.mode) + " by " +

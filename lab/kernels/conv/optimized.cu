@@ -17,10 +17,12 @@ Kernel by_sums(const Plan& plan, const Setup& setup, Quads quads) {
   return quads == kFewQuads && setup.block.empty() ? few_taps_or(*kernel, plan, setup.shape) : *kernel;
 }
 
-/// Small tiles load more halo, so they stop paying sooner for a tall filter. A gray tile is twice as wide.
+/// By the pixels for each SM. Small tiles load more halo, so they stop paying sooner for a tall filter. A gray tile is
+/// twice as wide.
 Quads quads_for(const Plan& plan, Shape picture) {
-  const int most = (plan.passes.front().height > 7 && plan.passes.front().width > 1 ? 3500 : 8000) *
-                   (picture.format == Format::gray8 ? 8 : 5) / 5;
+  const Pass& pass = plan.passes.front();
+  const int in_colour = pass.height > 7 && pass.width > 1 ? 3500 : 8000;
+  const int most = picture.format == Format::gray8 ? in_colour * 8 / 5 : in_colour;
   return picture.pixels() / device_attribute(cudaDevAttrMultiProcessorCount) < most ? kFewQuads : kManyQuads;
 }
 
@@ -36,8 +38,9 @@ Kernel fft(const Plan& plan, const Setup& setup) {
 Kernel optimized(const Plan& plan, const Setup& setup) {
   const Quads quads = quads_for(plan, setup.shape);
   const std::optional<FourierChoice> choice = choose_fourier_tile(plan, setup.shape);
-  if (!choice || choice->microseconds >= direct_microseconds(plan, setup.shape, quads))
+  if (!choice || choice->microseconds >= direct_microseconds(plan, setup.shape, quads)) {
     return by_sums(plan, setup, quads);
+  }
   try {
     return fourier(plan, setup.shape, choice->tile);
   } catch (const OutOfDeviceMemory&) {  // Sums need no scratch memory.

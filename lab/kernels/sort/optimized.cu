@@ -10,12 +10,7 @@ namespace bmplab::sort {
 namespace {
 
 /// The kernel is quicker with 80 registers a thread, which only blocks of up to 768 can have.
-constexpr int kMaxThreads = 1024;
-#ifdef BMPLAB_EMULATED
-constexpr int kQuickThreads = kMaxThreads;
-#else
-constexpr int kQuickThreads = 768;
-#endif
+constexpr int kMaxThreads = 1024, kQuickThreads = 768;
 
 constexpr std::size_t shared_bytes_for(int threads) { return sizeof(Pixel) * threads * kPitch; }
 
