@@ -92,6 +92,8 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
                    {.layouts = {Layout::tight}, .only = kTiles});
     }
   }
+  check_ladder("conv", Plan(random_filter(127, 2), Border::wrap), noise({512, 100, Format::bgr8}).view(),
+               {.layouts = {Layout::tight}, .only = {"fft"}});
 }
 
 BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {

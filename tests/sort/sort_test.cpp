@@ -119,6 +119,10 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
     check_ladder("sort", Plan({.key = Key::hue, .angle = 90}), picture.view(), tight);
     check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 500, .max_span = 9, .angle = -30}), picture.view(),
                  {.layouts = {Layout::offset}, .mask = mask.view()});
+    for (const int height : {130, 3073}) {
+      check_ladder("sort", Plan({.angle = 90}), streaks({12, height, format}, 9).view(),
+                   {.layouts = {Layout::tight}, .only = kTopRung});
+    }
     check_long_rows(3301, 2, format, Key::rgb, kTopRung);
   }
   for (const int length : {25001, 33001}) {
