@@ -2,6 +2,8 @@
 // level's sum along the row, and feeds that to the level's unfinished sums down the column, which live in registers.
 // Nothing in between is stored, and no sum is made twice but in the rows above and below a strip.
 // Limit: device memory and the float units, about equally. The default levels take 32 bytes and 187 operations a pixel.
+#include <bit>
+
 #include "lab/kernels/ptx.cuh"
 #include "lab/kernels/pyramid/passes.cuh"
 
@@ -234,7 +236,10 @@ PassLauncher strip_pass(const Plan& plan, const Pass& pass, const std::vector<Ro
     slot_routes[slot] = routes[pass.levels[slot]];
   }
 
-  return [=, border = plan.border, early = can_start_early(kernel)](const Frame& frame, cudaStream_t stream) {
+  // The blocks are one balanced wave. Started early, they crowd onto the SMs that the kernel before leaves first, so
+  // that only pays for a small picture and a single pass.
+  const bool early = can_start_early(kernel) && std::popcount(prepared.filled) == std::ssize(plan.levels);
+  return [=, border = plan.border](const Frame& frame, cudaStream_t stream) {
     const int width = frame.in.width, height = frame.in.height;
     Strips job = prepared;
     job.in = frame.in, job.columns = Axis(width, border), job.rows = Axis(height, border);
@@ -244,7 +249,6 @@ PassLauncher strip_pass(const Plan& plan, const Pass& pass, const std::vector<Ro
     for (int slot = 0; slot < slots.count; ++slot) {
       job.sinks[slot] = Sink(slot_routes[slot], frame.out.rows(-slots.radii[slot], height));
     }
-    // A large picture is one balanced wave of blocks, which an early start could upset for little gain.
     const bool small = frame.in.pixels() <= 1 << 20;
     launch(kernel, {grid_over(width, height, job.tile), block, stream, shared_bytes, early && small}, job);
   };
