@@ -207,7 +207,7 @@ BOOST_AUTO_TEST_CASE(spans_have_no_cap) {
     check_long_rows(length, rows, Format::bgra8, length == 2048 ? Key::hue : Key::rgb, kTopRung);
   }
   const Image picture = streaks({4500, 4, Format::bgr8}, 9000);
-  for (const int cap : {1, 18, 31, 32, 33, 1000, 1024, 3000}) {
+  for (const int cap : {1, 18, 31, 32, 33, 64, 66, 97, 127, 130, 1000, 1024, 3000}) {
     check_ladder("sort", Plan({.max_span = cap}), picture.view(), {.layouts = {Layout::aligned}, .only = kTopRung});
   }
 }

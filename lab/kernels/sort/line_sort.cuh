@@ -3,7 +3,7 @@
 // One network sorts many spans at once if each word carries its span's number, the tag, above the entry. A line has
 // too many spans to number in six bits, but after each thread has sorted its own words, only the spans at its two
 // ends are unfinished. Those are numbered afresh, and bitonic merges join groups of 1, 2, 4... threads, wherever a
-// span crosses the seam between two.
+// span crosses the seam between two. Spans across just a few threads take short cuts.
 #pragma once
 
 #include "lab/kernels/sort/shared_line.cuh"
@@ -21,7 +21,11 @@ class LineSort {
     keep_ends();
     const unsigned crossings = __ballot_sync(kFullWarp, (heads_ & 1) == 0) & ~1U;
     // Round 0 stands for the one that does all the lanes' seams at once.
-    const int first_half = crossings == 0 ? kWarpSize : all_are_short(crossings) ? 0 : 1;
+    const int turns = turns_with_neighbours();
+    const int first_half = crossings == 0             ? kWarpSize
+                           : all_are_short(crossings) ? 0
+                           : turns != 0               ? kWarpSize >> turns
+                                                      : 1;
     bool moved = true;  // Whether the registers are ahead of shared memory.
 #pragma unroll 1
     for (int half = first_half; half < int(blockDim.x); half *= 2) {
@@ -36,8 +40,8 @@ class LineSort {
         half = kWarpSize / 2;
       } else {
         int partner = lane_index() ^ (2 * half - 1);
-        if (half == 2 && __all_sync(kFullWarp, heads_ != 0)) {  // No span has two seams, so one round does the rest.
-          partner = (lane_index() + lane_index() % 2 * 2 - 1) & (kWarpSize - 1), half = kWarpSize / 2;
+        if (turns != 0) {  // Lanes 0 and 31 share no span, so their meeting changes nothing.
+          partner = (lane_index() + ((lane_index() ^ lowest_bit(half)) % 2 == 0 ? 1 : -1)) & (kWarpSize - 1);
         } else {
           in_span = crosses_lane_seam(half);
           if (!__any_sync(kFullWarp, in_span)) continue;
@@ -99,6 +103,14 @@ class LineSort {
     const unsigned mine = crossings >> lane_index();
     const bool long_first = (mine & 1) > (heads_ & 0x1FFFE), long_last = (mine >> 1 & 1) > heads_ >> 16;
     return !__any_sync(kFullWarp, long_first || long_last);
+  }
+
+  /// A span across n lanes is in order after they have met one neighbour and the other by turns, n times. Returns the
+  /// warp's largest n, or 0 where that is more than the five rounds of merging groups.
+  __device__ int turns_with_neighbours() const {
+    // Runs of lanes in which no span starts.
+    const unsigned one = __ballot_sync(kFullWarp, heads_ == 0), two = one & one >> 1, three = two & one >> 2;
+    return (three & one >> 3) != 0 ? 0 : 2 + (one != 0) + (two != 0) + (three != 0);
   }
 
   /// How many lanes of this warp lie between this one and the seam.
