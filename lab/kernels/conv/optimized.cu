@@ -21,8 +21,8 @@ Kernel by_sums(const Plan& plan, const Setup& setup, Quads quads) {
 /// twice as wide.
 Quads quads_for(const Plan& plan, Shape picture) {
   const Pass& pass = plan.passes.front();
-  const int in_colour = pass.height > 7 && pass.width > 1 ? 3500 : 8000;
-  const int most = picture.format == Format::gray8 ? in_colour * 8 / 5 : in_colour;
+  const bool tall = pass.height > 7 && pass.width > 1, gray = picture.format == Format::gray8;
+  const int most = tall ? (gray ? 6200 : 3100) : (gray ? 12800 : 8000);
   return picture.pixels() / device_attribute(cudaDevAttrMultiProcessorCount) < most ? kFewQuads : kManyQuads;
 }
 

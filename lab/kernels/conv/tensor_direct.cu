@@ -214,7 +214,7 @@ double direct_microseconds(const Plan& plan, Shape shape, Quads quads) {
   const double blocks = 1.0 * ceil_div(shape.width, tile.width) * ceil_div(shape.height, tile.height);
   const double patches = static_cast<double>(operands.size()) / kWarpSize * parts_of(channels);
   const double a_patch = quads == kFewQuads ? 0.044 : channels == 1 ? 0.068 : 0.078;
-  return 4 + 0.1 * pass.height + a_patch * patches * std::max(2.0, std::ceil(blocks / processors));
+  return 4 + 0.05 * (1 + channels) * pass.height + a_patch * patches * std::max(2.0, std::ceil(blocks / processors));
 }
 
 }  // namespace bmplab::conv
