@@ -152,6 +152,16 @@ BOOST_AUTO_TEST_CASE(columns_in_strips_and_straightened) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(edges_at_every_alignment) {
+  for (const Format format : kByteFormats) {
+    for (const Shape shape : {Shape{1, 1, format}, Shape{120, 40, format}, Shape{243, 43, format}}) {
+      const Image mask = mask_for(shape);
+      check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 300}), noise(shape).view(),
+                   {.only = kTopRung, .mask = shape.width > 120 ? mask.view() : ConstView{}});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(lines_in_pieces) {
   for (int index = 0; index < (on_gpu() ? 72 : 16); ++index) {
     BOOST_TEST_INFO_SCOPE("case " << index);

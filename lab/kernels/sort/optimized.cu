@@ -55,14 +55,14 @@ class Sorter {
 
   void run(const Frame& frame, cudaStream_t stream) const {
     const Queue queue{stream, early_};
-    const Spans spans(plan_.selection, plan_.direction, frame);
+    Spans spans(plan_.selection, plan_.direction, frame);
     const Lines& lines = spans.lines;
-    Views views{frame.in, frame.out, frame.mask};
     if (plan_.selection.finds_edges()) {
       const View edges = edges_.view().rows(0, frame.in.height);
       mask_edges(spans, edges, queue);
-      views.mask = edges;
+      spans.mask = edges, spans.selection.edge_limit = -1;
     }
+    const Views views{frame.in, frame.out, spans.mask};
     if (in_strips_) {
       return launch_sort<kQuickThreads>(Strip{}, dim3(ceil_div(lines.count, Strip::kColumns)), strip_threads(lines),
                                         views, spans, queue);

@@ -92,43 +92,7 @@ __global__ void __launch_bounds__(kThreads) sort_unstraighten(View rows, Lines l
   });
 }
 
-constexpr int kEdgeWarps = 4, kEdgeColumns = kWarpSize - 2, kEdgeRows = 14;
-
-/// A lane loads a column of gray values, and gets those on either side from its neighbours.
-template <int kBytes>
-__global__ void __launch_bounds__(kEdgeWarps* kWarpSize) sort_mask_edges(Spans spans, View mask) {
-  const int x = (blockIdx.x * kEdgeWarps + warp_index()) * kEdgeColumns + lane_index() - 1,
-            top = block_row() * kEdgeRows;
-  const bool writes = lane_index() > 0 && lane_index() <= kEdgeColumns && x < mask.width;
-  spans.in.format = format_of(kBytes);
-  ptx::await_previous_kernel();
-  int grays[kEdgeRows + 2][3];
-#pragma unroll
-  for (int i = 0; i < kEdgeRows + 2; ++i) grays[i][1] = spans.luma({x, top + i - 1});
-#pragma unroll
-  for (int i = 0; i < kEdgeRows + 2; ++i) {
-    grays[i][0] = __shfl_up_sync(kFullWarp, grays[i][1], 1), grays[i][2] = __shfl_down_sync(kFullWarp, grays[i][1], 1);
-    const int y = top + i - 2;
-    if (i < 2 || !writes || y >= mask.height) continue;
-    const int strength = sobel_squared([&](int dx, int dy) { return grays[i - 1 + dy][1 + dx]; });
-    mask.row(y)[x] = spans.unmasked({x, y}) && strength < spans.selection.edge_limit ? 255 : 0;
-  }
-}
-
 }  // namespace
-
-void mask_edges(const Spans& spans, View mask, Queue queue) {
-  const int bytes = spans.in.pixel_bytes();
-  launch(bytes == 1   ? sort_mask_edges<1>
-         : bytes == 3 ? sort_mask_edges<3>
-                      : sort_mask_edges<4>,
-         {grid_over(mask.width, mask.height, {kEdgeWarps * kEdgeColumns, kEdgeRows}),
-          {kEdgeWarps * kWarpSize},
-          queue.stream,
-          0,
-          queue.early},
-         spans, mask);
-}
 
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue) {
   launch(sort_straighten, {grid_over(picture.width, picture.height, kTile), {kThreads}, queue.stream, 0, queue.early},

@@ -11,7 +11,8 @@ struct Queue {
   bool early;  ///< As in LaunchShape.
 };
 
-/// Writes a gray8 mask of the pixels that are neither masked out nor on an edge.
+/// Writes a gray8 mask of the pixels that are neither masked out nor on an edge. Its rows are aligned, and padded
+/// to whole words.
 void mask_edges(const Spans& spans, View mask, Queue queue);
 
 /// Copies each line of a picture to a row of `rows`, which is aligned: gray8, bgra8, or for columns bgr8.
