@@ -1,3 +1,7 @@
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+
 #include <cub/device/device_segmented_sort.cuh>
 
 #include "bench/sort_peer.cuh"
@@ -7,6 +11,50 @@
 namespace bmplab::bench {
 
 using sort::Pixel;
+
+namespace {
+
+/// Moves one pixel between a picture and its lines. Neighbouring threads are neighbours in one or the other.
+struct MovePixel {
+  View picture;
+  Pixel* words;
+  sort::Lines lines;
+  bool gathers, by_lines;
+
+  __device__ void operator()(int index) const {
+    const int run = by_lines ? lines.length : picture.width, along = index % run, other = index / run;
+    const sort::Point at = by_lines ? lines.point(other, along) : sort::Point{along, other};
+    if (!by_lines) {
+      const int position = lines.steep ? at.y : at.x;
+      index = lines.wrap((lines.steep ? at.x : at.y) - lines.drift(position)) * lines.length + position;
+    }
+    gathers ? void(words[index] = sort::load_pixel(picture, at)) : sort::store_pixel(picture, at, words[index]);
+  }
+};
+
+/// Thrust's gather into `straight` and scatter back, each in the quicker of the two orders.
+double time_straightening(ConstView picture, const sort::Lines& lines, ConstView straight) {
+  double total = 0;
+  for (const bool gathers : {true, false}) {
+    const Ring slanted = gathers ? Ring(picture) : Ring(picture.shape());
+    const Ring words = gathers ? Ring(straight.shape(), Rows::tight) : Ring(straight, Rows::tight);
+    PeerTime best;
+    for (const bool by_lines : {true, false}) {
+      best.offer("Thrust", time_us([&](int turn) {
+                   thrust::for_each_n(
+                       thrust::cuda::par_nosync.on(stream()), thrust::counting_iterator<int>(0), int(picture.pixels()),
+                       MovePixel{slanted[turn], reinterpret_cast<Pixel*>(words[turn].data), lines, gathers, by_lines});
+                 }));
+    }
+    if (compare(gathers ? straight : picture, (gathers ? words : slanted).download().view(), 0).count != 0) {
+      throw Error("Thrust is wrong on " + describe(picture));
+    }
+    total += best.us;
+  }
+  return total;
+}
+
+}  // namespace
 
 Segments::Segments(const sort::Plan& plan, ConstView picture)
     : plan_(plan), picture_(picture), lines_(plan.direction, picture) {
@@ -67,8 +115,10 @@ double Segments::time_cub() const {
   const Difference found = compare(expected.view(), (pairs ? values_out : out).download().view(), 0);
   if (found.count != 0) throw Error("CUB is wrong on " + describe(picture_) + ": " + found.describe());
   const double for_keys = plan_.order.key == sort::Key::rgb ? 0 : time_copy(keys.shape(), keys.shape());
-  return time_us([&](int turn) { call(room.data(), turn); }) + for_keys +
-         (lines_.is_rows() ? 0 : 2 * time_copy(picture_, picture_));
+  const double for_lines = lines_.slope != 0 ? time_straightening(picture_, lines_, pixels.view())
+                           : lines_.steep    ? 2 * time_copy(picture_, picture_)
+                                             : 0;
+  return time_us([&](int turn) { call(room.data(), turn); }) + for_keys + for_lines;
 }
 
 }  // namespace bmplab::bench

@@ -13,8 +13,8 @@ class Segments {
 
   double share_covered() const { return static_cast<double>(covered_) / static_cast<double>(picture_.pixels()); }
 
-  /// Sorts keys alone where they tell the pixels, and else pairs. Working out keys costs it a device copy, and lines
-  /// that are not rows cost it two: no kernels for those could be faster.
+  /// Sorts keys alone where they tell the pixels, and else pairs. Working out keys costs it a device copy, and columns
+  /// cost it two: no kernels for those could be faster. Slanted lines cost it Thrust's gather and scatter.
   double time_cub() const;
 
  private:
