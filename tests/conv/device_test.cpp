@@ -174,6 +174,8 @@ BOOST_AUTO_TEST_CASE(fft_rounds_ties_as_the_reference_does) {
              std::vector<std::uint8_t>(150 * 40, 128));
   BOOST_TEST(choose_fourier_tile(plan, board.shape(), {132, 2, kLongestLine}).has_value());
   check_ladder("conv", plan, board.view(), {.layouts = {Layout::tight}, .only = {"fft"}});
+  check_ladder("conv", Plan(cancelling_filter(8e6), Border::wrap, 77), board.view(),
+               {.layouts = {Layout::tight}, .only = {"fft"}});
 }
 
 BOOST_AUTO_TEST_CASE(long_separable_filters) {

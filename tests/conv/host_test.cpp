@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "lab/bmp/error.hpp"
+#include "lab/kernels/conv/fourier.hpp"
 #include "tests/conv/filters.hpp"
 #include "tests/support/ladder.hpp"
 
@@ -148,6 +149,19 @@ BOOST_AUTO_TEST_CASE(simd_matches) {
   for (const Border border : kBorders) {
     for (const int height : {1, 2, 3, 8}) check_simd(Plan(random_factors(5, 41), border), noise({70, height}).view());
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_gpu_fft_is_chosen_only_where_it_is_exact) {
+  const FourierDevice h100{132, 2, kLongestLine};
+  const Shape picture{8192, 8192};
+  const auto points = [&](const Plan& plan) {
+    const std::optional<FourierChoice> choice = choose_fourier_tile(plan, picture, h100);
+    return choice ? choice->tile.threads() : 0;
+  };
+  BOOST_TEST(points(Plan(random_filter(127, 127, 0.01))) >= 1024 * 1024);
+  BOOST_TEST(points(Plan(gaussian(20))) == 0);  // It rounds between its passes.
+  BOOST_TEST(points(Plan(cancelling_filter(8e6))) == kShortestLine * kShortestLine);
+  BOOST_TEST(points(Plan(cancelling_filter(1e9))) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
