@@ -1,7 +1,7 @@
 // Idea: a separable filter too long for one tile takes two kernels on the tensor cores, so that neither repeats the
 // other's halo. The first stores its groups (see tensor_groups.cuh) just as its lanes hold them, and the second loads
 // them straight back into operands.
-// Limit: the L1 cache, which supplies both operands of every few products.
+// Limit: the second kernel's wait for its operands, which both come from memory.
 #include "lab/kernels/conv/tensor_groups.cuh"
 
 namespace bmplab::conv {

@@ -1,6 +1,6 @@
 // Idea: a lane works out the gray values of four columns, gets one more on either side from its neighbours, and writes
 // the mask a word at a time.
-// Limit: memory speed.
+// Limit: memory speed, and by a count of instructions their issue too.
 #include "lab/kernels/ptx.cuh"
 #include "lab/kernels/sort/passes.cuh"
 #include "lab/kernels/sort/quads.cuh"

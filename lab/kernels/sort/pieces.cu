@@ -1,7 +1,7 @@
 // Idea: each round merges a span's two runs on either side of a seam, and runs double in length. A search along the
 // merge path tells which pixels make a tile of the result, first for the block and then for each thread. Spans inside
 // one piece are never touched.
-// Limit: memory speed, where whole lines are spans.
+// Limit: a pass over memory in each round, where whole lines are spans.
 #include "lab/kernels/sort/pieces.cuh"
 
 #include "lab/kernels/ptx.cuh"
