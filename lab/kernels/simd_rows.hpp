@@ -91,8 +91,8 @@ class Prefetcher {
 /// that rings with `column_bytes` for each column stay in the second-level cache.
 inline int strip_width(int width, std::int64_t column_bytes) {
   const int widest = static_cast<int>(std::max<std::int64_t>((512 << 10) / column_bytes, 128));
-  const int strips = (width + widest - 1) / widest;
-  return round_up((width + strips - 1) / strips, 64);
+  const int strips = ceil_div(width, widest);
+  return round_up(ceil_div(width, strips), 64);
 }
 
 }  // namespace bmplab::simd

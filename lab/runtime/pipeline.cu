@@ -188,7 +188,7 @@ class RingPipeline final : public Pipeline {
   /// Calls `carry` with a slot's pinned rows for each piece of a device picture.
   void for_each_piece(View far, const std::function<void(Slot&, int first, View near)>& carry) {
     const int rows = std::min(far.height, rows_in(kChunkBytes, far.with_height(1).bytes()));
-    for_each_item((far.height + rows - 1) / rows, [&](Slot& slot, int piece) {
+    for_each_item(ceil_div(far.height, rows), [&](Slot& slot, int piece) {
       const View near = slot.host.place({far.with_height(rows), {}, {}}).in;
       carry(slot, piece * rows, near.rows(0, std::min(rows, far.height - piece * rows)));
     });

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "lab/runtime/launch_math.hpp"
+
 namespace bmplab::pyramid {
 namespace {
 
@@ -59,16 +61,15 @@ std::vector<Pass> schedule(const Plan& plan) {
 }
 
 int strip_height(int height, int reach, int blocks_across, Capacity capacity) {
-  const auto divide_up = [](int total, int part) { return (total + part - 1) / part; };
   int best = height;
   double best_time = INFINITY;
   for (int share = 1; share <= 4 * capacity.resident_blocks; ++share) {
     const int strips = std::clamp(share * capacity.multiprocessors / blocks_across, 1, height);
-    const int steps = 8 * divide_up(divide_up(height, strips) + 2 * reach, 8), rows = steps - 2 * reach;
-    const int blocks_each = divide_up(divide_up(height, rows) * blocks_across, capacity.multiprocessors);
+    const int steps = round_up(ceil_div(height, strips) + 2 * reach, 8), rows = steps - 2 * reach;
+    const int blocks_each = ceil_div(ceil_div(height, rows) * blocks_across, capacity.multiprocessors);
     // A step takes a turn for each thread, and each wave of blocks waits as long as another hundred threads would take.
     const double time =
-        1.0 * steps * (blocks_each * capacity.block_threads + 100 * divide_up(blocks_each, capacity.resident_blocks));
+        1.0 * steps * (blocks_each * capacity.block_threads + 100 * ceil_div(blocks_each, capacity.resident_blocks));
     if (time < best_time) best = rows, best_time = time;
   }
   return best;
