@@ -22,11 +22,24 @@ double ours(const sort::Options& options, ConstView picture, Rows rows = Rows::p
   return time_ours(sort::Plan(options), rung<sort::optimized>, picture, rows);
 }
 
-void against_cub(const std::string& job, Mode mode, ConstView picture, double target) {
+void against_cub(const std::string& job, const sort::Options& options, ConstView picture, double target = 1) {
   const std::string name = job + ", " + describe(picture);
   if (!wanted(name)) return;
-  report({name, ours({.mode = mode}, picture), "CUB", Segments(sort::Plan({.mode = mode}), picture).time_cub(),
+  report({name, ours(options, picture), "CUB", Segments(sort::Plan(options), picture).time_cub(),
           time_copy(picture, picture), target});
+}
+
+std::vector<std::string> photograph_titles() {
+  std::vector<std::string> titles;
+  for (const auto& photo : photographs({1, 1})) titles.push_back(photo.first);
+  return titles;
+}
+
+/// Makes the picture only if the job is wanted, as it may be hundreds of megabytes.
+void first_photograph_against_cub(const std::string& job, const sort::Options& options, Shape shape) {
+  if (!wanted(job + ", " + describe(shape))) return;
+  const std::vector<std::string> titles = photograph_titles();
+  if (!titles.empty()) against_cub(job, options, photographs(shape, titles.front()).front().second.view());
 }
 
 struct GeometricMean {
@@ -83,37 +96,30 @@ void cliff_jobs(Mode mode, ConstView photo, ConstView long_rows) {
 
 void sort_jobs() {
   for (const Format format : {Format::bgr8, Format::bgra8}) photograph_jobs(in_format(kUltraHd, format));
-  against_cub("sort noise, white", Mode::white, noise(kUltraHd), 1.5);
+  against_cub("sort noise, white", {.mode = Mode::white}, noise(kUltraHd), 1.5);
   for (const Mode mode : {Mode::white, Mode::all}) {
-    against_cub("sort noise with noisy alpha, " + name_of(mode), mode, noise(in_format(kUltraHd, Format::bgra8)), 1);
+    against_cub("sort noise with noisy alpha, " + name_of(mode), {.mode = mode},
+                noise(in_format(kUltraHd, Format::bgra8)));
   }
   for (const Shape shape : {kUltraHd, in_format(kUltraHd, Format::bgra8), Shape{512, 512, Format::bgr8},
                             Shape{1280, 720, Format::bgr8}, Shape{6000, 4000, Format::bgr8}}) {
     const auto photos = photographs(shape);
     if (photos.empty()) break;
     const ConstView photo = photos.front().second.view();
-    against_cub("sort all", Mode::all, photo, shape.width == kUltraHd.width ? 2.5 : 1);
-    if (shape.width != kUltraHd.width) against_cub("sort white", Mode::white, photo, 1);
+    against_cub("sort all", {.mode = Mode::all}, photo, shape.width == kUltraHd.width ? 2.5 : 1);
+    if (shape.width != kUltraHd.width) against_cub("sort white", {.mode = Mode::white}, photo);
     if (shape != kUltraHd) continue;
     const auto long_rows = photographs({30000, 1000, Format::bgr8});
     for (const Mode mode : {Mode::white, Mode::all}) cliff_jobs(mode, photo, long_rows.front().second.view());
   }
   for (const Shape shape : {kUltraHd, Shape{30000, 600, Format::bgr8}}) {
-    const std::string name = "sort band, spans of up to 10, " + describe(shape);
-    const auto photos = wanted(name) ? photographs(shape) : decltype(photographs(shape)){};
-    if (photos.empty()) continue;
-    const sort::Options options{.mode = Mode::band, .max_span = 10};
-    const ConstView photo = photos.front().second.view();
-    report(
-        {name, ours(options, photo), "CUB", Segments(sort::Plan(options), photo).time_cub(), time_copy(shape, shape)});
+    first_photograph_against_cub("sort band, spans of up to 10", {.mode = Mode::band, .max_span = 10}, shape);
   }
   for (const Shape shape : {Shape{40000, 512, Format::bgr8}, Shape{200000, 512, Format::bgr8}}) {
-    if (!wanted("sort long rows")) continue;
-    against_cub("sort long rows of noise, white", Mode::white, noise(shape), 1);
-    const auto photos = photographs(shape);
-    if (photos.empty()) continue;
+    const std::string of_noise = "sort long rows of noise, white";
+    if (wanted(of_noise + ", " + describe(shape))) against_cub(of_noise, {.mode = Mode::white}, noise(shape));
     for (const Mode mode : {Mode::white, Mode::all}) {
-      against_cub("sort long rows, " + name_of(mode), mode, photos.front().second.view(), 1);
+      first_photograph_against_cub("sort long rows, " + name_of(mode), {.mode = mode}, shape);
     }
   }
   for (const Format format : {Format::bgr8, Format::bgra8}) {
@@ -124,8 +130,8 @@ void sort_jobs() {
 /// One job in eight has lines of over 10,000 pixels. Jobs that select under 15% are drawn again, as CUB is then timed
 /// for little but its launch.
 void untuned_job(Dice& dice) {
-  std::vector<std::string> titles{"noise"};
-  for (const auto& photo : photographs({1, 1})) titles.push_back(photo.first);
+  std::vector<std::string> titles = photograph_titles();
+  titles.insert(titles.begin(), "noise");
   for (;;) {
     Shape shape = dice.shape({Format::gray8, Format::bgr8, Format::bgr8, Format::bgra8});
     const int angle = dice.one_of<int>({0, 0, 0, 90, dice.below(180)});
