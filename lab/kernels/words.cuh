@@ -5,11 +5,18 @@
 
 #include <cstdint>
 
+#include "lab/bmp/view.hpp"
+
 namespace bmplab {
 
 /// How far past a 16-byte boundary an address lies, and how far short of the next.
 __device__ inline int misalignment(const void* address) { return reinterpret_cast<std::uintptr_t>(address) & 15; }
 __device__ inline int bytes_to_alignment(const void* address) { return -misalignment(address) & 15; }
+
+/// Whether every row starts on a four-byte word.
+__host__ __device__ inline bool rows_start_on_words(ConstView view) {
+  return (reinterpret_cast<std::uintptr_t>(view.data) | view.stride) % 4 == 0;
+}
 
 /// `kCount` 16-byte vectors' worth of consecutive bytes. Index it with constants only, and it stays in registers.
 template <int kCount>

@@ -1,8 +1,10 @@
-// Idea: on a small picture, a filter of up to four taps is done before a tile could be split into planes. A BGRA pixel
-// is one word, so a thread loads each tap's whole, and `dp2a` multiplies one colour of it with no unpacking. Limit: the
-// launch, and one trip to memory.
+// Idea: on a small picture, loading a tile and splitting it into planes takes longer than a filter of up to four taps.
+// So there is no tile. A BGRA pixel is one word: a thread loads the word under each tap, and `dp2a` multiplies one of
+// its bytes by the weight with no unpacking.
+// Limit: the launch, and one trip to memory.
 #include "lab/kernels/conv/plan.hpp"
 #include "lab/kernels/ptx.cuh"
+#include "lab/kernels/words.cuh"
 #include "lab/runtime/launch.cuh"
 
 namespace bmplab::conv {
@@ -70,8 +72,6 @@ __global__ void __launch_bounds__(kBlock.threads())
   }
 }
 
-bool in_words(ConstView view) { return (reinterpret_cast<std::uintptr_t>(view.data) | view.stride) % 4 == 0; }
-
 }  // namespace
 
 /// `otherwise` serves for other plans and formats, and for frames whose pixels are not aligned words.
@@ -88,7 +88,8 @@ Kernel few_taps_or(const Kernel& otherwise, const Plan& plan, Shape picture) {
       taps.at[taps.count++] = {i % pass.width - pass.width / 2, i / pass.width - pass.height / 2, weight, weight << 16};
   }
   return {kBlock, [=, early = can_start_early(conv_few_taps)](const Frame& frame, cudaStream_t stream) {
-            if (!in_words(frame.in) || !in_words(frame.out)) return otherwise.launch(frame, stream);
+            if (!rows_start_on_words(frame.in) || !rows_start_on_words(frame.out))
+              return otherwise.launch(frame, stream);
             const dim3 grid = grid_over(frame.in.width, frame.in.height, {kBlock.x, kBlock.y * kRows});
             launch(conv_few_taps, {grid, kBlock, stream, 0, early}, frame.in, frame.out, taps);
           }};

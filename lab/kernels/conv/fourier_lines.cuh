@@ -13,8 +13,6 @@ namespace bmplab::conv {
 struct alignas(16) Complex {
   double re, im;
 
-  constexpr Complex operator+(Complex b) const { return {re + b.re, im + b.im}; }
-  constexpr Complex operator-(Complex b) const { return {re - b.re, im - b.im}; }
   constexpr Complex operator*(Complex b) const { return {re * b.re - im * b.im, re * b.im + im * b.re}; }
   constexpr Complex conjugate() const { return {re, -im}; }
 };

@@ -1,6 +1,7 @@
-// Idea: a product of 32 samples covers 16 outputs only up to 17 taps, but eight outputs up to 25. So here the two
-// halves of a product are the two digits of the weights, for eight outputs. A warp slides down a strip 16 pixels wide,
-// eight rows at a time, and keeps the last 32 rows of the first pass as operands of the second (see tensor_groups.cuh).
+// Idea: a separable filter of 18 to 25 taps, with one `mma` where tensor_separable.cu would need two. A product takes
+// 32 samples, and 16 outputs of such a filter need more than that, but eight do not. So the product's 16 rows are eight
+// outputs times the two digits of the weights. A warp slides down a strip 16 pixels wide, eight rows at a time, and
+// keeps the last 32 rows of the first pass in registers, as the second's operand (see tensor_groups.cuh).
 // Limit: the integer work of joining and cutting digits.
 #include "lab/kernels/conv/tensor_groups.cuh"
 

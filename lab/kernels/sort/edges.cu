@@ -1,6 +1,6 @@
-// Idea: a lane works out the gray values of four columns, gets one more on either side from its neighbours, and writes
-// the mask a word at a time.
-// Limit: memory speed, and by a count of instructions their issue too.
+// Idea: `--mode edges` becomes a mask, which is set where the Sobel gradient is weak. A lane works out the gray values
+// of four columns, gets one more on either side from its neighbours, and writes four pixels of the mask as one word.
+// Limit: memory speed and instruction issue.
 #include "lab/kernels/ptx.cuh"
 #include "lab/kernels/sort/passes.cuh"
 #include "lab/kernels/sort/quads.cuh"
@@ -15,7 +15,7 @@ constexpr int kWarps = 4, kColumns = kWarpQuad - 2 * kQuad, kRows = 10;
 template <int kBytes>
 __device__ void load_rows(ConstView in, int x, int top, Pixel (&pixels)[kRows + 2][kQuad]) {
   const auto row = [&](int i) { return in.row(min(max(top + i - 1, 0), in.height - 1)); };
-  if ((misalignment(in.data) | in.stride) % 4 == 0 && x >= 0 && x + kQuad <= in.width) {
+  if (rows_start_on_words(in) && x >= 0 && x + kQuad <= in.width) {
 #pragma unroll
     for (int i = 0; i < kRows + 2; ++i) {
       std::uint32_t words[kBytes];

@@ -1,6 +1,6 @@
-// Idea: each round merges a span's two runs on either side of a seam, and runs double in length. A search along the
-// merge path tells which pixels make a tile of the result, first for the block and then for each thread. Spans inside
-// one piece are never touched.
+// Idea: a merge sort finishes the spans that cross between a long line's sorted pieces. Each round joins the two sorted
+// runs on either side of a seam, so runs double in length. A search finds how many of the first n results come from
+// each run, which lets every block, and then every thread, merge its own stretch. Other spans are never touched.
 // Limit: a pass over memory in each round, where whole lines are spans.
 #include "lab/kernels/sort/pieces.cuh"
 

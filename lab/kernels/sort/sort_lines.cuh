@@ -1,4 +1,5 @@
 // The optimized rung's main kernel. A block reads its share of the picture, finds the spans, sorts them and writes it.
+// A share is a row, a piece of a long row, or a strip of columns. The sort itself is in line_sort.cuh.
 #pragma once
 
 #include "lab/kernels/ptx.cuh"

@@ -80,7 +80,7 @@ struct Strip {
       }
     };
     if constexpr (kBytes != 1) {
-      if ((misalignment(view.data) | view.stride) % 4 == 0 && int(blockIdx.x + 1) * kColumns <= view.width) {
+      if (rows_start_on_words(view) && int(blockIdx.x + 1) * kColumns <= view.width) {
         return walk(std::true_type{}, std::integral_constant<int, kWords>{});
       }
     }
