@@ -49,19 +49,25 @@ void other_sizes() {
 
 /// With the wrap border and sides that are powers of two, cuFFT needs no padding.
 void large_filters() {
-  const auto job = [](int side, Shape shape, Border border) {
-    const std::string name = "conv " + size_of(side, side) + ", " + describe(shape) + ", against an FFT" +
+  const auto any_job = [](const std::string& what, const conv::Filter& filter, Shape shape, Border border) {
+    const std::string name = "conv " + what + ", " + describe(shape) + ", against an FFT" +
                              (border == Border::wrap ? " without padding" : "");
     if (!wanted(name)) return;
-    const conv::Filter filter = random_filter(side, side);
     report({name, time_ours(Plan(filter, border), kOurs, noise(shape)), "cuFFT",
             time_cufft(filter, border, noise(shape)), time_copy(shape, shape)});
+  };
+  const auto job = [&](int side, Shape shape, Border border) {
+    any_job(size_of(side, side), random_filter(side, side), shape, border);
   };
   for (const int side : {15, 31, 63, 127}) job(side, {8192, 8192}, Border::wrap);
   for (const int side : {512, 1024, 2048, 4096}) job(127, {side, side}, Border::wrap);
   for (const Shape shape : std::vector<Shape>{{512, 512}, {1920, 1080, Format::bgr8}, {8192, 8192}}) {
     job(127, shape, Border::mirror);
   }
+  for (const int side : {1024, 8192}) {
+    any_job("127x127 of gain 2", high_gain_filter(127, 127, 2), {side, side}, Border::wrap);
+  }
+  any_job("unsharp 21", conv::unsharp(21), {1920, 1080, Format::bgr8}, Border::mirror);
 }
 
 void odd_widths_and_borders() {

@@ -17,6 +17,14 @@ inline conv::Filter random_filter(int width, int height) {
   return conv::normalized(filter);
 }
 
+/// Makes noise about `gain` times as strong. From a gain near 1, its weights take three digits or four.
+inline conv::Filter high_gain_filter(int width, int height, double gain) {
+  conv::Filter filter = random_filter(width, height);
+  const double count = width * height;
+  for (double& weight : filter.weights) weight += (weight - 1 / count) * gain * std::sqrt(count);
+  return filter;
+}
+
 inline std::string size_of(int width, int height) { return std::to_string(width) + "x" + std::to_string(height); }
 
 }  // namespace bmplab::bench

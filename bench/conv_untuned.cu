@@ -11,7 +11,7 @@ constexpr std::size_t kFewestForCufft = 49, kMostForNpp = 400;
 
 void untuned_job(Dice& dice) {
   const Shape shape = dice.shape({Format::gray8, Format::bgr8, Format::bgra8});
-  const int edge = dice.below(4), kind = dice.below(10), size = dice.whole(2, conv::kMaxFilterSide);
+  const int edge = dice.below(4), kind = dice.below(12), size = dice.whole(2, conv::kMaxFilterSide);
   const Border border = static_cast<Border>(edge);
   const ConstView picture = noise(shape);
   PeerTime peer;
@@ -45,6 +45,13 @@ void untuned_job(Dice& dice) {
     if (size <= 31) peer.offer("NPP", time_npp_box(size, picture));
   }
   if (kind == 9) name = "Sobel", filter = conv::sobel_y(), peer.offer("NPP", time_npp_sobel(picture));
+  if (kind >= 10) {
+    const int width = kind == 10 ? size : dice.whole(40, conv::kMaxFilterSide),
+              height = dice.whole(width, 2 * width) / 2;
+    const int tenths = dice.whole(2, 100);
+    name = size_of(width, height) + " of gain " + std::to_string(tenths) + "/10";
+    filter = high_gain_filter(width, height, tenths / 10.0);
+  }
 
   if (filter.weights.size() <= kMostForNpp) peer.offer("NPP", time_npp(filter, picture));
   if (filter.weights.size() >= kFewestForCufft) peer.offer("cuFFT", time_cufft(filter, border, picture));

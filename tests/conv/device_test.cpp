@@ -178,6 +178,37 @@ BOOST_AUTO_TEST_CASE(fft_rounds_ties_as_the_reference_does) {
                {.layouts = {Layout::tight}, .only = {"fft"}});
 }
 
+BOOST_AUTO_TEST_CASE(fft_settles_the_sums_in_doubt) {
+  // The picture repeats, and the bias puts one place of its pattern on a tie, or one unit short of it.
+  constexpr Block kPattern{7, 5};
+  int turn = 0;
+  for (const Format format : kByteFormats) {
+    for (const Border border : kBorders) {
+      const Block size = ++turn % 2 == 0 ? Block{37, on_gpu() ? 127 : 6} : Block{on_gpu() ? 127 : 5, 34};
+      const Image pattern = noise({kPattern.x, kPattern.y, format}, turn);
+      Image picture({on_gpu() ? 1300 : turn % 4 == 1 ? 530 : 60, on_gpu() ? 300 : 45, format});
+      const View view = picture.view();
+      for (int i = 0; i < view.width * view.height; ++i) {
+        const int x = i % view.width, y = i / view.width;
+        std::copy_n(pattern.view().pixel(x % kPattern.x, y % kPattern.y), view.pixel_bytes(), view.pixel(x, y));
+      }
+      Plan plan(random_filter(size.x, size.y, 3000), border);
+      Pass& pass = plan.passes.front();
+      const Block at = turn % 3 == 0 ? Block{0, view.height - 1} : Block{25, 20};
+      std::int64_t sum = 0;
+      for (int i = 0; i < size.threads(); ++i) {
+        const int x = border_index(at.x + i % size.x - size.x / 2, view.width, border);
+        const int y = border_index(at.y + i / size.x - size.y / 2, view.height, border);
+        if (x >= 0 && y >= 0)
+          sum += std::int64_t{pass.weights[i]} * view.pixel(x, y)[format == Format::gray8 ? 0 : turn % 3];
+      }
+      pass.offset = (std::int64_t{100} << pass.shift) - sum - (turn % 5 == 0 ? 0 : 1);
+      BOOST_TEST(FourierError(pass).rounding({kShortestLine, kShortestLine}).value_or(Rounding{}).doubt > 0U);
+      check_ladder("conv", plan, view, {.layouts = {static_cast<Layout>(turn % 4)}, .only = {"fft"}});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(long_separable_filters) {
   int turn = 0;
   for (const Format format : kByteFormats) {

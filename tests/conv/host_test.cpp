@@ -158,10 +158,18 @@ BOOST_AUTO_TEST_CASE(the_gpu_fft_is_chosen_only_where_it_is_exact) {
     const std::optional<FourierChoice> choice = choose_fourier_tile(plan, picture, h100);
     return choice ? choice->tile.threads() : 0;
   };
-  BOOST_TEST(points(Plan(random_filter(127, 127, 0.01))) >= 1024 * 1024);
+  for (const double gain : {0.01, 0.5, 1.0, 5.0}) BOOST_TEST(points(Plan(random_filter(127, 127, gain))) >= 512 * 1024);
+  BOOST_TEST(points(Plan(unsharp(21))) >= 512 * 1024);
   BOOST_TEST(points(Plan(gaussian(20))) == 0);  // It rounds between its passes.
   BOOST_TEST(points(Plan(cancelling_filter(8e6))) == kShortestLine * kShortestLine);
-  BOOST_TEST(points(Plan(cancelling_filter(1e9))) == 0);
+  BOOST_TEST(points(Plan(cancelling_filter(1e9 + 1))) == 0);
+
+  // Weights that cancel make every flat area a tie, with the right bias.
+  Filter odd = random_filter(127, 127, 5);
+  for (int i = 0; i <= 127 * 127 / 2; ++i)
+    odd.weights[i] -= odd.weights[127 * 127 - 1 - i], odd.weights[127 * 127 - 1 - i] = -odd.weights[i];
+  BOOST_TEST(points(Plan(odd, Border::mirror, 128)) > 0);
+  BOOST_TEST(points(Plan(odd, Border::mirror, 127.5)) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

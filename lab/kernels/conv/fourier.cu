@@ -1,11 +1,11 @@
 // Idea: in the Fourier domain a filter costs the same whatever its size. Tiles (fourier.hpp) go through in pairs, as
 // real and imaginary parts: along the rows; down the columns, times the filter's spectrum and back; back along the
-// rows. Doubles err by less than half a unit of the integer sums, so the bytes are the reference's.
+// rows. The bytes are the reference's: doubles err too little to change a level (fourier_rounding.hpp), or else the few
+// sums in doubt are done again (fourier_doubts.cuh).
 // Limit: memory speed, at 16 bytes a point between the three kernels.
 #include <bit>
-#include <numeric>
 
-#include "lab/kernels/conv/fourier_lines.cuh"
+#include "lab/kernels/conv/fourier_doubts.cuh"
 #include "lab/kernels/ptx.cuh"
 
 namespace bmplab::conv {
@@ -13,40 +13,9 @@ namespace {
 
 constexpr std::size_t kMostScratchPoints = (256 << 20) / sizeof(Complex);
 
-/// Some pairs of a frame's tiles, and where they lie between the kernels.
-struct Batch {
-  Ribbon ribbon;
-  Border border;
-  const Complex* roots;
-  Complex* scratch;
-  int group_shift;  ///< The columns that one block takes are interleaved.
-  ConstView in;
-  View out;
-  int first_pair = 0;
-
-  __device__ Complex* point(int pair, int column, int row) const {
-    const int group = column >> group_shift;
-    return scratch + std::size_t(pair) * ribbon.tile.x * ribbon.rows +
-           ((group * ribbon.rows + row - group) << group_shift) + column;
-  }
-
-  /// Calls `visit(x, y, channel)` for each panel under the first `count` columns of one of a pair's tiles, with the
-  /// place in the picture of the tile's first output.
-  template <class Visit>
-  __device__ void for_each_panel(int pair, int part, int count, Visit visit) const {
-    const int start = (2 * (first_pair + pair) + part) * ribbon.step;
-#pragma unroll 1
-    for (int panel = start / ribbon.panel_width; panel < ribbon.panels && panel * ribbon.panel_width < start + count;
-         ++panel) {
-      const int band = ribbon.colours == 1 ? panel : panel / 3;
-      visit(start - panel * ribbon.panel_width, band * ribbon.band_height, panel - band * ribbon.colours);
-    }
-  }
-};
-
 /// Finds all the addresses first, so that all the loads are in flight together.
 template <int kStep>
-__device__ void load_samples(const Batch& batch, int pair, int part, int first, int row, int (&samples)[kPoints]) {
+__device__ void load_samples(const TileBatch& batch, int pair, int part, int first, int row, int (&samples)[kPoints]) {
   const ConstView& in = batch.in;
   const Ribbon& ribbon = batch.ribbon;
   const int bytes = in.pixel_bytes();
@@ -78,7 +47,7 @@ constexpr int blocks_an_sm(int length) { return 512 / threads_a_block(length); }
 /// Given `weights`, it transforms those in place of the picture.
 template <int kLength>
 __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength))
-    conv_fourier_rows(const __grid_constant__ Batch batch, const int* weights) {
+    conv_fourier_rows(const __grid_constant__ TileBatch batch, const int* weights) {
   using Transform = LineTransform<kLength>;
   extern __shared__ Complex lines[];
   const Seat seat = Transform::along();
@@ -111,7 +80,7 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
 /// Given a `scale`, it writes the filter's spectrum in place of applying it: the conjugate, which correlates.
 template <int kLength>
 __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength))
-    conv_fourier_columns(const __grid_constant__ Batch batch, Complex* filter, double scale) {
+    conv_fourier_columns(const __grid_constant__ TileBatch batch, Complex* filter, double scale) {
   using Transform = LineTransform<kLength>;
   constexpr int kThreads = threads_a_block(kLength);
   extern __shared__ Complex lines[];
@@ -140,10 +109,10 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
   }
 }
 
-/// The sums and `offset` are in levels. The last colour of a pixel takes its alpha along.
+/// The last colour of a pixel takes its alpha along.
 template <int kLength>
 __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength))
-    conv_fourier_rows_back(const __grid_constant__ Batch batch, double offset) {
+    conv_fourier_rows_back(const __grid_constant__ TileBatch batch, Rounding rounding, IntegerFilter exact) {
   using Transform = LineTransform<kLength>;
   extern __shared__ Complex lines[];
   const Ribbon& ribbon = batch.ribbon;
@@ -156,18 +125,21 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
 #pragma unroll
   for (int i = 0; i < kPoints; ++i) points[i] = spectrum[i * Transform::kStep * ribbon.rows];
   transform.inverse(points);
-  if (row >= ribbon.band_height) return;
   const int bytes = batch.out.pixel_bytes();
+  unsigned doubts = 0;
 #pragma unroll
   for (int part = 0; part < 2; ++part) {
+    if (row >= ribbon.band_height) break;
     int levels[kPoints];
 #pragma unroll
     for (int i = 0; i < kPoints; ++i) {
-      levels[i] = min(max(__double2int_rd((part == 0 ? points[i].re : points[i].im) + offset), 0), 255);
+      const long long fine = __double2ll_rd((part == 0 ? points[i].re : points[i].im) + rounding.offset);
+      levels[i] = min(max(int(fine >> kFractionBits), 0), 255);
+      if (std::uint32_t(fine) < rounding.doubt) doubts |= 1U << (part * kPoints + i);
     }
     batch.for_each_panel(pair, part, ribbon.step, [&](int left, int y, int channel) {
       if (y + row >= batch.out.height) return;
-      const unsigned end = min(left + ribbon.step, batch.out.width);
+      const unsigned end = batch.end_of_outputs(left);
       const auto for_each_output = [&](auto visit) {
 #pragma unroll
         for (int i = 0, x = left + seat.first; i < kPoints; ++i, x += Transform::kStep) {
@@ -181,6 +153,7 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
       for_each_output([&](int i, int at) { line[at + 1] = levels[i]; });
     });
   }
+  settle_doubts<Transform::kStep>(batch, exact, pair, seat.first, row, doubts);
 }
 
 std::size_t shared_bytes_for(int length) { return sizeof(Complex) * lines_a_block(length) * line_pitch(length); }
@@ -215,7 +188,8 @@ std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture
   return choose_fourier_tile(plan, picture, device);
 }
 
-Kernel fourier(const Plan& plan, Shape picture, Block tile) {
+Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice) {
+  const Block tile = choice.tile;
   const Pass& pass = plan.passes.front();
   const Passes across = Passes::of(tile.x), down = Passes::of(tile.y);
   allow_all_shared_memory(across.rows), allow_all_shared_memory(down.columns),
@@ -229,21 +203,19 @@ Kernel fourier(const Plan& plan, Shape picture, Block tile) {
       std::clamp<std::size_t>(largest.pairs * largest.points_a_pair(), tile.threads(), kMostScratchPoints));
   const auto roots = share_buffer<Complex>(first_roots());
   const auto spectrum = share_buffer<Complex>(std::size_t(tile.threads()));
-  Batch common{largest, plan.border, roots->data(), scratch->data(), std::countr_zero(unsigned(column_lines))};
+  TileBatch common{largest, plan.border, roots->data(), scratch->data(), std::countr_zero(unsigned(column_lines))};
 
-  const DeviceBuffer<int> weights(pass.weights);
+  const auto weights = share_buffer<int>(pass.weights);
   common.ribbon.rows = round_up(pass.height, row_lines);
-  launch(across.rows, across.shape(common.ribbon.rows / row_lines, 1), common, weights.data());
+  launch(across.rows, across.shape(common.ribbon.rows / row_lines, 1), common, weights->data());
   launch(down.columns, down.shape(1, tile.x / column_lines), common, spectrum->data(),
-         std::ldexp(1.0 / tile.threads(), -pass.shift));
+         std::ldexp(1.0 / tile.threads(), kFractionBits - pass.shift));
   BMPLAB_CUDA(cudaStreamSynchronize(nullptr));
 
-  // Half a unit more changes no level, and puts each exact sum midway between two boundaries.
-  const double sum = std::accumulate(pass.weights.begin(), pass.weights.end(), 0.0);
-  const double offset = std::ldexp(static_cast<double>(pass.offset) + 0.5 + kMidGray * sum, -pass.shift);
-  return {{threads_a_block(tile.x)}, [=, keep = roots](const Frame& frame, cudaStream_t stream) {
+  const IntegerFilter exact{weights->data(), pass.offset, pass.shift};
+  return {{threads_a_block(tile.x)}, [=, keep = std::pair(roots, weights)](const Frame& frame, cudaStream_t stream) {
             const Ribbon ribbon(largest.filter, tile, frame.in, common.border);
-            Batch batch = common;
+            TileBatch batch = common;
             batch.ribbon = ribbon, batch.in = frame.in, batch.out = frame.out;
             const int most = static_cast<int>(scratch->size() / ribbon.points_a_pair());
             for (int left = ceil_div(ribbon.pairs, most); left > 0; --left) {
@@ -252,7 +224,7 @@ Kernel fourier(const Plan& plan, Shape picture, Block tile) {
               launch(down.columns, down.shape(pairs, tile.x / column_lines, stream, early), batch, spectrum->data(),
                      0.0);
               launch(across.rows_back, across.shape(ceil_div(ribbon.band_height, row_lines), pairs, stream, early),
-                     batch, offset);
+                     batch, choice.rounding, exact);
               batch.first_pair += pairs;
             }
           }};

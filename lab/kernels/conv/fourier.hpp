@@ -1,17 +1,13 @@
 // Large filters on the GPU, by Fourier transforms: how a picture is cut into tiles, and which size of tile is quickest.
 #pragma once
 
-#include <optional>
-
-#include "lab/kernels/conv/plan.hpp"
+#include "lab/kernels/conv/fourier_rounding.hpp"
 #include "lab/runtime/launch_math.hpp"
 
 namespace bmplab::conv {
 
 /// A tile's sides are powers of two between these.
 constexpr int kShortestLine = 256, kLongestLine = 2048;
-/// Samples are measured from here, which halves the error.
-constexpr int kMidGray = 128;
 
 /// The picture is cut into bands, and each colour of each band, with its halo, is a panel. Laid end to end, the panels
 /// make one ribbon. Overlapping tiles run along that, so only the very last is part empty.
@@ -37,14 +33,15 @@ struct FourierDevice {
 
 struct FourierChoice {
   Block tile;
+  Rounding rounding;
   double microseconds;  ///< An estimate.
 };
 
-/// The quickest tile that keeps the sums exact. None for a separable plan, or for the very largest weights.
+/// The quickest tile that has a Rounding. None for a separable plan.
 std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture, const FourierDevice& device);
 
 /// The same for the current device, and its Kernel.
 std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture);
-Kernel fourier(const Plan& plan, Shape picture, Block tile);
+Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice);
 
 }  // namespace bmplab::conv

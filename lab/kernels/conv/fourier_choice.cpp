@@ -1,19 +1,7 @@
-#include <numeric>
-
 #include "lab/kernels/conv/fourier.hpp"
 
 namespace bmplab::conv {
 namespace {
-
-/// In units of the integer sums. Along each side, a transform has up to 11 halvings at under 4 roundings each, and two
-/// twiddle factors that are multiplied out at under 50; there are three transforms. By Cauchy and Schwarz, a rounding
-/// costs at most the Euclidean length of the samples times that of the weights. The last term is for the offset.
-double error_bound(const Pass& pass, double weight_length, Block tile) {
-  constexpr double kRoundings = 3 * 2 * (11 * 4 + 2 * 50) + 4;
-  const double sample_length = kMidGray * std::sqrt(2.0 * tile.threads());
-  const double largest_sum = 255 * pass.sum_magnitude + std::abs(static_cast<double>(pass.offset));
-  return 0x1p-53 * (kRoundings * sample_length * weight_length + 4 * largest_sum);
-}
 
 /// Fitted to an H100, where memory sets the pace. With slow doubles, those do.
 double microseconds(const Ribbon& ribbon, const FourierDevice& device) {
@@ -25,6 +13,12 @@ double microseconds(const Ribbon& ribbon, const FourierDevice& device) {
   const double for_colour = ribbon.colours == 1 ? 1 : 1 + ribbon.tile.y / 5000.0;
   return 9 +
          1e-6 * 132 / device.processors * std::max(for_colour * by_memory, 2.5 * device.double_cost * (moved + whole));
+}
+
+/// A warp takes about two nanoseconds a weight over a sum in doubt, and the last one may hold up the end.
+double microseconds_for_doubts(const Rounding& rounding, const Ribbon& ribbon, const FourierDevice& device) {
+  const double doubts = rounding.share_in_doubt() * 2 * ribbon.pairs * ribbon.step * ribbon.band_height;
+  return 0.002 * ribbon.filter.threads() * (std::min(doubts, 1.0) + doubts / (16 * device.processors));
 }
 
 }  // namespace
@@ -45,14 +39,15 @@ std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture
   constexpr int kMostPoints = 1 << 21;  // More would push the filter's spectrum out of L2.
   if (plan.separable()) return std::nullopt;
   const Pass& pass = plan.passes.front();
-  const double weight_length = std::sqrt(std::accumulate(
-      pass.weights.begin(), pass.weights.end(), 0.0, [](double sum, double weight) { return sum + weight * weight; }));
+  const FourierError error(pass);
   std::optional<FourierChoice> best;
   for (Block tile{kShortestLine}; tile.x <= device.longest_line; tile.x *= 2) {
     for (tile.y = kShortestLine; tile.y <= device.longest_line && tile.threads() <= kMostPoints; tile.y *= 2) {
-      if (error_bound(pass, weight_length, tile) >= 0.5) continue;
-      const double time = microseconds({{pass.width, pass.height}, tile, picture, plan.border}, device);
-      if (!best || time < best->microseconds) best = {tile, time};
+      const std::optional<Rounding> rounding = error.rounding(tile);
+      if (!rounding) continue;
+      const Ribbon ribbon({pass.width, pass.height}, tile, picture, plan.border);
+      const double time = microseconds(ribbon, device) + microseconds_for_doubts(*rounding, ribbon, device);
+      if (!best || time < best->microseconds) best = {tile, *rounding, time};
     }
   }
   return best;

@@ -32,7 +32,7 @@ Kernel tensor(const Plan& plan, const Setup& setup) { return by_sums(plan, setup
 
 Kernel fft(const Plan& plan, const Setup& setup) {
   const std::optional<FourierChoice> choice = choose_fourier_tile(plan, setup.shape);
-  return choice ? fourier(plan, setup.shape, choice->tile) : tensor(plan, setup);
+  return choice ? fourier(plan, setup.shape, *choice) : tensor(plan, setup);
 }
 
 Kernel optimized(const Plan& plan, const Setup& setup) {
@@ -42,7 +42,7 @@ Kernel optimized(const Plan& plan, const Setup& setup) {
     return by_sums(plan, setup, quads);
   }
   try {
-    return fourier(plan, setup.shape, choice->tile);
+    return fourier(plan, setup.shape, *choice);
   } catch (const OutOfDeviceMemory&) {  // Sums need no scratch memory.
     return by_sums(plan, setup, quads);
   }

@@ -1,0 +1,40 @@
+// How the GPU's Fourier transforms, which are a little off, still give the reference's bytes.
+#pragma once
+
+#include <optional>
+
+#include "lab/kernels/conv/plan.hpp"
+
+namespace bmplab::conv {
+
+/// Samples are measured from here, which halves the error.
+constexpr int kMidGray = 128;
+/// The transforms give levels with this many bits of fraction.
+constexpr int kFractionBits = 32;
+
+/// A transformed sum plus `offset`, rounded down, is the level, unless its fraction is under `doubt`.
+struct Rounding {
+  double offset;
+  std::uint32_t doubt;  ///< 0 for all but filters of high gain.
+
+  double share_in_doubt() const { return std::ldexp(doubt, -kFractionBits); }
+};
+
+class FourierError {
+ public:
+  explicit FourierError(const Pass& pass);
+
+  /// None where many sums would be in doubt: with huge weights, or in a flat area whose sum is a tie.
+  std::optional<Rounding> rounding(Block tile) const;
+
+ private:
+  double bound(Block tile) const;
+
+  int shift_;
+  std::int64_t weight_sum_ = 0;
+  double weight_length_, largest_sum_;
+  double grain_;   ///< Every sum is a multiple of this.
+  double offset_;  ///< Gives the pass's levels, and puts each sum midway between two grains.
+};
+
+}  // namespace bmplab::conv
