@@ -98,4 +98,12 @@ __device__ void pack_pixels(const std::uint32_t (&pixels)[4], std::uint32_t* wor
   }
 }
 
+/// Four pixels of BGR are three words, and word `n` starts `n` bytes into pixel `n`.
+__device__ inline std::uint32_t bgr_word(int n, std::uint32_t pixel, std::uint32_t next_pixel) {
+  return __funnelshift_r(pixel << 8, next_pixel, 8 * n + 8);
+}
+__device__ inline std::uint32_t bgr_pixel(int n, std::uint32_t previous_word, std::uint32_t word) {
+  return __funnelshift_l(previous_word, word, 8 * n);
+}
+
 }  // namespace bmplab

@@ -46,8 +46,7 @@ __device__ void along_lines(const Lines& lines, View rows, Pixel* tile, Move mov
   lines.steep ? along_lines<true>(lines, rows, tile, move) : along_lines<false>(lines, rows, tile, move);
 }
 
-// Columns of BGR stay BGR. Four pixels are three words, so of four lanes three move one, from `lead` bytes into their
-// pixel.
+// Columns of BGR stay BGR. Of four lanes, three move a word, from `lead` bytes into their pixel.
 
 __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, Lines lines, View rows) {
   __shared__ Pixel tile[kTile.y * kTilePitch];
@@ -61,8 +60,7 @@ __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, L
     along_lines(lines, rows, tile, [](const Pixel* slot, std::uint8_t* bytes) { *bytes = *slot; });
   } else if (rows.format == Format::bgr8) {
     along_lines<true>(lines, rows, tile, [lead = threadIdx.x % 4](const Pixel* slot, std::uint8_t* bytes) {
-      if (lead < 3)
-        *reinterpret_cast<Pixel*>(bytes + lead) = __funnelshift_r(slot[0] << 8, slot[kTilePitch], 8 * lead + 8);
+      if (lead < 3) *reinterpret_cast<Pixel*>(bytes + lead) = bgr_word(lead, slot[0], slot[kTilePitch]);
     });
   } else {
     along_lines(lines, rows, tile,
@@ -83,7 +81,7 @@ __global__ void __launch_bounds__(kThreads) sort_unstraighten(View rows, Lines l
   if (warp_index() >= kRowWarps) return;
   if (const int lead = first_tile_row() % 4; packed && lead != 0) {
     const auto unpack = [lead](const Pixel& word) {
-      return __funnelshift_l((&word)[-kTilePitch], lead < 3 ? word : 0, 8 * lead);
+      return bgr_pixel(lead, (&word)[-kTilePitch], lead < 3 ? word : 0);
     };
     return store_quads<3>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, unpack);
   }

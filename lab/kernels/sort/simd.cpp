@@ -95,7 +95,7 @@ void mask_edges(const SimdSteps& steps, const Spans& spans, int first_row, View 
     std::rotate(grays, grays + 1, grays + 3);
     Words& newest = grays[2];
     newest.resize(width + kSlack);
-    const int source = std::clamp(first_row + y + 1, 0, spans.in.height - 1);
+    const int source = border_index(first_row + y + 1, spans.in.height, Border::replicate);
     steps.unpack(spans.in.format, spans.in.row(source), pixels.data(), width);
     steps.make_keys({Key::luma}, pixels.data(), newest.data() + 1, width);
     newest[0] = newest[1], newest[width + 1] = newest[width];

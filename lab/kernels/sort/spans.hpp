@@ -2,8 +2,7 @@
 // span is a run, or a piece of one that is longer than `max_span`.
 #pragma once
 
-#include <algorithm>
-
+#include "lab/kernels/border.hpp"
 #include "lab/kernels/sort/lines.hpp"
 #include "lab/runtime/variant.hpp"
 
@@ -75,7 +74,7 @@ struct Spans {
 
   /// Past the picture's edge, that of the nearest pixel.
   constexpr int luma(Point at) const {
-    const Point near{std::max(std::min(at.x, in.width - 1), 0), std::max(std::min(at.y, in.height - 1), 0)};
+    const Point near{border_index(at.x, in.width, Border::replicate), border_index(at.y, in.height, Border::replicate)};
     return static_cast<int>(key_of(Key::luma, load_pixel(in, near)));
   }
 

@@ -28,7 +28,7 @@ struct Strip {
 #pragma unroll
           for (int i = 0; i < batch(); ++i) {
             if (by_words() && kBytes == 3)
-              words[i] = __funnelshift_l(__shfl_up_sync(kFullWarp, words[i], 1), words[i], 8 * lead<3>());
+              words[i] = bgr_pixel(lead<3>(), __shfl_up_sync(kFullWarp, words[i], 1), words[i]);
             slots[slot_of(i * kRowStep)] = words[i];
           }
         });
@@ -41,8 +41,7 @@ struct Strip {
 #pragma unroll
       for (int i = 0; i < batch(); ++i, bytes += kRowStep * view.stride) {
         Pixel word = finish(slots[slot_of(i * kRowStep)]);
-        if (by_words() && kBytes == 3)
-          word = __funnelshift_r(word << 8, __shfl_down_sync(kFullWarp, word, 1), 8 * lead<3>() + 8);
+        if (by_words() && kBytes == 3) word = bgr_word(lead<3>(), word, __shfl_down_sync(kFullWarp, word, 1));
         if (i * kRowStep >= rows || !moves<kBytes>(view, by_words())) continue;
         by_words() ? void(*reinterpret_cast<Pixel*>(bytes) = word) : store_pixel(format_of(kBytes), bytes, word);
       }
@@ -55,7 +54,7 @@ struct Strip {
   __device__ static int threads_a_column() { return blockDim.x / kColumns; }
   __device__ static int x() { return blockIdx.x * kColumns + threadIdx.x % kColumns; }
 
-  /// Four pixels of BGR are three words, which start this far into the first three pixels.
+  /// How far into its pixel a lane's word starts. In BGR every fourth lane has none.
   template <int kBytes>
   __device__ static int lead() {
     return kBytes == 3 ? threadIdx.x % 4 : 0;
