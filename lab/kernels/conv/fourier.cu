@@ -153,7 +153,7 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
       for_each_output([&](int i, int at) { line[at + 1] = levels[i]; });
     });
   }
-  settle_doubts<Transform::kStep>(batch, exact, pair, seat.first, row, doubts);
+  if (rounding.doubt != 0) settle_doubts<Transform::kStep>(batch, exact, pair, top, doubts);
 }
 
 std::size_t shared_bytes_for(int length) { return sizeof(Complex) * lines_a_block(length) * line_pitch(length); }

@@ -15,10 +15,10 @@ double microseconds(const Ribbon& ribbon, const FourierDevice& device) {
          1e-6 * 132 / device.processors * std::max(for_colour * by_memory, 2.5 * device.double_cost * (moved + whole));
 }
 
-/// A warp takes about two nanoseconds a weight over a sum in doubt, and the last one may hold up the end.
+/// A sum in doubt holds up its block for a few microseconds, and the last one may hold up the end.
 double microseconds_for_doubts(const Rounding& rounding, const Ribbon& ribbon, const FourierDevice& device) {
   const double doubts = rounding.share_in_doubt() * 2 * ribbon.pairs * ribbon.step * ribbon.band_height;
-  return 0.002 * ribbon.filter.threads() * (std::min(doubts, 1.0) + doubts / (16 * device.processors));
+  return (2 + ribbon.filter.threads() / 4000.0) * (std::min(doubts, 1.0) + doubts / (4 * device.processors));
 }
 
 }  // namespace
