@@ -1,6 +1,7 @@
 // Idea: `--mode edges` becomes a mask, which is set where the Sobel gradient is weak. A lane works out the gray values
 // of four columns, gets one more on either side from its neighbours, and writes four pixels of the mask as one word.
 // Limit: memory speed and instruction issue.
+#include "lab/kernels/gray_word.cuh"
 #include "lab/kernels/ptx.cuh"
 #include "lab/kernels/sort/passes.cuh"
 #include "lab/kernels/sort/quads.cuh"
@@ -43,7 +44,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 6) sort_mask_edges(Spans sp
 #pragma unroll
   for (int i = 0; i < kRows + 2; ++i) {
 #pragma unroll
-    for (int k = 0; k < kQuad; ++k) grays[i][k + 1] = key_of(kBytes == 1 ? Key::blue : Key::luma, pixels[i][k]);
+    for (int k = 0; k < kQuad; ++k)
+      grays[i][k + 1] = key_of(Key::blue, kBytes == 1 ? pixels[i][k] : GrayWord{}(pixels[i][k]));
     grays[i][0] = __shfl_up_sync(kFullWarp, grays[i][kQuad], 1);
     grays[i][kQuad + 1] = __shfl_down_sync(kFullWarp, grays[i][1], 1);
     const int y = top + i - 2;

@@ -5,7 +5,7 @@
 
 namespace bmplab::sort {
 
-/// A pixel starts a span unless it and the one before are both in range.
+/// A pixel starts a span unless it and the one before are both in range. The block's first is judged by itself alone.
 template <Key kMeasure>
 __device__ std::uint32_t heads_by_range(const Pixel* line, Range range) {
   // Shifting the measure up drops the alpha, and one unsigned comparison then tests both ends of the range.
@@ -17,7 +17,7 @@ __device__ std::uint32_t heads_by_range(const Pixel* line, Range range) {
   for (int i = 0; i < kPerThread; ++i) {
     if (outside(mine[i])) unselected |= 1U << i;
   }
-  const bool before = threadIdx.x == 0 || outside(line[slot_of(first_position() - 1)]);
+  const bool before = threadIdx.x != 0 && outside(line[slot_of(first_position() - 1)]);
   return unselected | unselected << 1 | (before ? 1 : 0);
 }
 
@@ -26,6 +26,36 @@ __device__ inline std::uint32_t heads_by_range(const Pixel* line, Range range) {
   if (range.measure == Key::lightness) return heads_by_range<Key::lightness>(line, range);
   return range.low == 0 && range.high == kColourBits ? 0 : heads_by_range<Key::rgb>(line, range);
 }
+
+/// The same for a mask whose row is aligned to 16 bytes, which each thread can read for itself. Fetching and judging
+/// are apart so that the pixels can be loaded in between.
+class MaskRow {
+ public:
+  __device__ void fetch(const std::uint8_t* row, int width) {
+    const int ragged = width / kPerThread * kPerThread + lane_index();
+    if (first_position() + kPerThread <= width) whole_.start(row + first_position());
+    if (ragged < width && ragged / kPerWarp == warp_index()) ragged_ = row[ragged];
+    if (lane_index() == 0 && threadIdx.x != 0 && first_position() < width) before_ = row[first_position() - 1];
+  }
+
+  __device__ std::uint32_t heads(int width) {
+    static_assert(kMaskLevel == 0x80);
+    const Vectors<2> bytes = whole_.bytes();
+    std::uint32_t selected = 0;
+#pragma unroll
+    for (int i = 7; i >= 0; --i) {  // The product gathers four top bits at its own top.
+      selected = __funnelshift_l((bytes.words[i] & 0x80808080) * 0x00204081, selected, 4);
+    }
+    const std::uint32_t ragged = __ballot_sync(kFullWarp, ragged_ >= kMaskLevel);
+    if (first_position() + kPerThread > width) selected = ragged;
+    const std::uint32_t earlier = __shfl_up_sync(kFullWarp, selected, 1);
+    return ~(selected & __funnelshift_l(lane_index() == 0 ? before_ << 24 : earlier, selected, 1));
+  }
+
+ private:
+  Fetch<2, true> whole_{};
+  std::uint32_t ragged_ = 0, before_ = 255;
+};
 
 /// Adds the heads that keep spans within `max_span`, counting from the start of each run. The one before
 /// the block's first head starts at `first_run`.

@@ -49,7 +49,10 @@ constexpr std::uint32_t key_of(Key key, Pixel pixel) {
   const auto larger = [](std::uint32_t a, std::uint32_t b) { return a > b ? a : b; };
   const auto smaller = [](std::uint32_t a, std::uint32_t b) { return a < b ? a : b; };
   const std::uint32_t r = pixel >> 16 & 255, g = pixel >> 8 & 255, b = pixel & 255;
-  const std::uint32_t most = larger(larger(r, g), b), least = smaller(smaller(r, g), b), chroma = most - least;
+  // Channels compare just as well at the top of a word, with others below them, and that takes no masks.
+  const auto extreme = [=](auto pick) { return pick(pick(pixel << 8, pixel << 16), pixel << 24) >> 24; };
+  const std::uint32_t most = key == Key::hue ? larger(larger(r, g), b) : extreme(larger),
+                      least = key == Key::hue ? smaller(smaller(r, g), b) : extreme(smaller), chroma = most - least;
   switch (key) {
     case Key::luma: return Luma{}(r, g, b);
     case Key::lightness: return most + least;

@@ -18,29 +18,32 @@ class LineSort {
   /// The entries are `(slot & used) ^ complement`, and end up in the slots' low 26 bits. All of the block calls this.
   __device__ void run(std::uint32_t used, std::uint32_t complement, const int2* board) {
     sort_in_thread(used, complement);
-    keep_ends();
     const unsigned crossings = __ballot_sync(kFullWarp, (heads_ & 1) == 0) & ~1U;
-    // Round 0 stands for the one that does all the lanes' seams at once.
-    const int turns = turns_with_neighbours();
-    const int first_half = crossings == 0             ? kWarpSize
-                           : all_are_short(crossings) ? 0
-                           : turns != 0               ? kWarpSize >> turns
-                                                      : 1;
-    bool moved = true;  // Whether the registers are ahead of shared memory.
+    const unsigned long_crossings = WarpHeads(board).crossings(false);
+    unsigned rounds = rounds_between_warps(long_crossings);  // Each bit is the size of the groups that a round joins.
+    bool by_turns = false;
+    // Whether the registers are ahead of shared memory.
+    bool moved = __any_sync(kFullWarp, (long_crossings >> warp_index() & 3) != 0 || has_long_end(crossings));
+    if (moved) {
+      keep_ends();
+      const int turns = turns_with_neighbours();
+      by_turns = turns != 0;
+      if (crossings != 0) rounds |= kWarpSize - (by_turns ? kWarpSize >> turns : 1);
+    } else {
+      finish_short_spans(crossings);
+    }
 #pragma unroll 1
-    for (int half = first_half; half < int(blockDim.x); half *= 2) {
+    for (; rounds != 0; rounds &= rounds - 1) {
+      const int half = rounds & -rounds;
       bool in_span = false;
       if (half >= kWarpSize) {
         if (moved) write_back();
         moved = false;
         in_span = meet_warps(line_, half, WarpHeads(board));
         if (!__any_sync(kFullWarp, in_span)) continue;
-      } else if (half == 0) {
-        meet_both_neighbours(words_);
-        half = kWarpSize / 2;
       } else {
         int partner = lane_index() ^ (2 * half - 1);
-        if (turns != 0) {  // Lanes 0 and 31 share no span, so their meeting changes nothing.
+        if (by_turns) {  // Lanes 0 and 31 share no span, so their meeting changes nothing.
           partner = (lane_index() + ((lane_index() ^ lowest_bit(half)) % 2 == 0 ? 1 : -1)) & (kWarpSize - 1);
         } else {
           in_span = crosses_lane_seam(half);
@@ -69,7 +72,7 @@ class LineSort {
       if (i > 0 && (heads_ >> i & 1) != 0) tag += kTagUnit;
       words_[i] = (mine_[i] & used) ^ tag;
     }
-    if (__any_sync(kFullWarp, heads_ != ~0U)) sort_words(words_);
+    if (__any_sync(kFullWarp, heads_ != ~0U)) sort_words(words_, ones_);
   }
 
   /// Tags the thread's first and last span by their order in the warp. The finished words between them go to shared
@@ -98,11 +101,30 @@ class LineSort {
     }
   }
 
-  /// Whether no span reaches more than half a thread to either side of a seam.
-  __device__ bool all_are_short(unsigned crossings) const {
+  /// Whether a span that crosses into the lane before or after has more than half of this one.
+  __device__ bool has_long_end(unsigned crossings) const {
     const unsigned mine = crossings >> lane_index();
     const bool long_first = (mine & 1) > (heads_ & 0x1FFFE), long_last = (mine >> 1 & 1) > heads_ >> 16;
-    return !__any_sync(kFullWarp, long_first || long_last);
+    return long_first || long_last;
+  }
+
+  /// With no long ends, one merge of each lane's upper half with the next one's lower half finishes the warp.
+  __device__ void finish_short_spans(unsigned crossings) {
+    constexpr int kHalf = kPerThread / 2;
+    const std::uint32_t next_tag = (__popc(heads_ & ~1U) + (~(crossings >> 1) >> lane_index() & 1)) * kTagUnit;
+#pragma unroll
+    for (int i = 0; i < kHalf; ++i) {
+      if (lane_index() == 0) mine_[i] = words_[i];
+      const std::uint32_t next = __shfl_down_sync(kFullWarp, words_[i], 1);
+      words_[i] = words_[kHalf + i], words_[kHalf + i] = next + next_tag;
+    }
+    if (crossings != 0) sort_words<kHalf, kHalf>(words_, ones_);
+    __syncwarp();
+#pragma unroll
+    for (int i = 0; i < kPerThread; ++i) {
+      if (i < kHalf || lane_index() < kWarpSize - 1) mine_[slot_of(kHalf + i)] = words_[i];
+    }
+    __syncwarp();
   }
 
   /// A span across n lanes is in order after they have met one neighbour and the other by turns, n times. Returns the

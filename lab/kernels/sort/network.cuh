@@ -27,16 +27,17 @@ __device__ inline void put_in_order(std::uint32_t& a, std::uint32_t& b, Ones one
 
 /// Batcher's odd-even merge sort, 191 comparators, from the stage that merges groups of `kHalf` at distance `kStep`.
 template <int kHalf = 1, int kStep = 1>
-__device__ void sort_words(Words& words) {
+__device__ void sort_words(Words& words, Ones ones) {
 #pragma unroll
   for (int pair = 0; pair < kPerThread / 2; ++pair) {
     const int low = 2 * pair - pair % kStep + (kStep == kHalf ? 0 : kStep), high = low + kStep;
-    if (low / (2 * kHalf) == high / (2 * kHalf)) put_in_order(words[low], words[high]);
+    if (low / (2 * kHalf) != high / (2 * kHalf)) continue;
+    pair % 2 == 1 ? put_in_order(words[low], words[high], ones) : put_in_order(words[low], words[high]);
   }
   if constexpr (kStep > 1) {
-    sort_words<kHalf, kStep / 2>(words);
+    sort_words<kHalf, kStep / 2>(words, ones);
   } else if constexpr (2 * kHalf < kPerThread) {
-    sort_words<2 * kHalf, 2 * kHalf>(words);
+    sort_words<2 * kHalf, 2 * kHalf>(words, ones);
   }
 }
 
@@ -79,18 +80,6 @@ __device__ void meet_lane(Words& words, int partner) {
     const std::uint32_t for_j = __shfl_sync(kFullWarp, words[kMirrored ? i : j], partner);
     if ((for_i > words[i]) == wants_larger) words[i] = for_i;
     if ((for_j > words[j]) == wants_larger) words[j] = for_j;
-  }
-}
-
-/// A mirrored stage at all 31 seams at once, for the half of each thread that is nearest.
-__device__ inline void meet_both_neighbours(Words& words) {
-#pragma unroll
-  for (int i = 0; i < kPerThread / 2; ++i) {
-    const int j = kPerThread - 1 - i;
-    const std::uint32_t for_i = __shfl_up_sync(kFullWarp, words[j], 1),
-                        for_j = __shfl_down_sync(kFullWarp, words[i], 1);
-    if (lane_index() > 0) words[i] = max(words[i], for_i);
-    if (lane_index() < kWarpSize - 1) words[j] = min(words[j], for_j);
   }
 }
 

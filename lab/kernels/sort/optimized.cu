@@ -96,7 +96,7 @@ class Sorter {
     const Lines& lines = spans.lines;
     const dim3 grid(lines.count, ceil_div(lines.length, pieces_.length));
     const int threads = std::min(pieces_.length, round_up(lines.length, kPerWarp)) / kPerThread;
-    const Row row{threads > kMaxThreads / 2 ? processors_ : 0};  // An SM holds only one such block.
+    const Row row{{}, threads > kMaxThreads / 2 ? processors_ : 0};  // An SM holds only one such block.
     if (grid.y == 1) {
       return threads <= kQuickThreads ? launch_sort<kQuickThreads>(row, grid, threads, rows, spans, queue)
                                       : launch_sort<kMaxThreads>(row, grid, threads, rows, spans, queue);

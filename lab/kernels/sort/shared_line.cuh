@@ -85,12 +85,19 @@ __device__ inline void meet_warp(std::uint32_t* line, int other, bool mirrored, 
   }
 }
 
+/// The merge rounds that have one of these seams between their two groups: a bit for each size of group, in threads.
+__device__ inline unsigned rounds_between_warps(unsigned seams) {
+  constexpr unsigned kSeamsOfRound[] = {0xAAAAAAAA, 0x44444444, 0x10101010, 0x01000100, 0x00010000};
+  unsigned rounds = 0;
+#pragma unroll
+  for (int i = 0; i < 5; ++i) rounds |= (seams & kSeamsOfRound[i]) != 0 ? kWarpSize << i : 0;
+  return rounds;
+}
+
 /// The stages that pair warps, in shared memory, for the one long span that may cross the seam between two groups of
 /// `half` threads. Returns whether this thread has words of it.
 __device__ inline bool meet_warps(std::uint32_t* line, int half, const WarpHeads& warps) {
   const unsigned crossings = warps.crossings(false);
-  const bool at_seam = (lane_index() * kWarpSize & (2 * half - 1)) == half;
-  if (!__any_sync(kFullWarp, at_seam && (crossings >> lane_index() & 1) != 0)) return false;
   const int seam = ((threadIdx.x & -2 * half) + half) / kWarpSize;
   const Interval around = warps.around(seam), span = (crossings >> seam & 1) != 0 ? around : Interval{};
   const bool in_span = span.start < first_position() + kPerThread && first_position() < span.end;

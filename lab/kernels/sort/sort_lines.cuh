@@ -16,10 +16,8 @@ struct Views {
   ConstView mask;
 };
 
-/// The usual share: one row, of which each warp moves the 1,024 pixels that it sorts. Another is in strip.cuh.
-struct Row {
-  int ahead = 0;  ///< Unless 0, the row that many further on is fetched into L2, for the block that follows on this SM.
-
+/// In a share that lies along a row, each warp moves the 1,024 pixels that it sorts. Another kind is in strip.cuh.
+struct AlongRow {
   /// Where the thread's 32 pixels lie, as `Spans` counts.
   __device__ static int line() { return blockIdx.x; }
   __device__ static int position() { return first_position(); }
@@ -40,8 +38,18 @@ struct Row {
   __device__ static QuadWalk quads() { return {{warp_index() * kPerWarp + kQuad * lane_index(), int(blockIdx.x)}}; }
 };
 
+/// The usual share: a whole row.
+struct Row : AlongRow {
+  int ahead = 0;  ///< Unless 0, the row that many further on is fetched into L2, for the block that follows on this SM.
+
+  __device__ void fetch_ahead(ConstView view) const {
+    const int next = line() + ahead;
+    if (ahead != 0 && next < view.height && position() < view.width) ptx::prefetch(view.pixel(position(), next));
+  }
+};
+
 /// A share that is one piece of a row.
-struct RowPiece : Row {
+struct RowPiece : AlongRow {
   Pieces pieces;
 
   __device__ int origin() const { return blockIdx.y * pieces.length; }
@@ -103,13 +111,16 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Views views, Spans spans,
 
   ptx::await_previous_kernel();
   std::uint32_t heads = spans.cuts_from(share.line(), share.position());
-  [[maybe_unused]] bool continues = false;
   if constexpr (kIsPiece) {
     share.narrow(in), share.narrow(out);
     if (!mask.empty()) share.narrow(mask);
-    continues = threadIdx.x == 0 && spans.continues(share.line(), share.origin());
   }
-  if (!mask.empty()) {
+  MaskRow mask_row;
+  const bool mask_is_aligned =
+      std::is_base_of_v<AlongRow, Share> && !mask.empty() && misalignment(mask.row(share.line())) == 0;
+  if (mask_is_aligned) {
+    mask_row.fetch(mask.row(share.line()), mask.width);
+  } else if (!mask.empty()) {
     Share::template load<1, kRounds>(mask, line, 0);
     __syncthreads();
     heads |= heads_by_range<Key::blue>(line, {Key::blue, kMaskLevel, 255});
@@ -118,14 +129,13 @@ __global__ void __launch_bounds__(kThreads) sort_lines(Views views, Spans spans,
   const bool has_alpha = spans.in.format == Format::bgra8;
   const Pixel alpha = has_alpha ? Pixel{Share::first_pixel(in)[3]} << 24 : 0;
   load_line<Share, kRounds>(in, line, alpha);
-  __syncthreads();
-  if constexpr (std::is_same_v<Share, Row>) {
-    const int next = blockIdx.x + share.ahead;
-    if (share.ahead != 0 && next < in.height && first_position() < in.width)
-      ptx::prefetch(in.pixel(first_position(), next));
+  if (mask_is_aligned) heads |= mask_row.heads(mask.width);
+  if constexpr (kIsPiece) {
+    if (threadIdx.x == 0 && share.origin() != 0 && !spans.selected(share.line(), share.origin() - 1)) heads |= 1;
   }
+  __syncthreads();
+  if constexpr (std::is_same_v<Share, Row>) share.fetch_ahead(in);
   heads |= heads_by_range(line, spans.selection.range);
-  if (kIsPiece && threadIdx.x == 0) heads = continues ? heads & ~1U : heads | 1;
   if (spans.selection.max_span != 0) {
     int first_run = 0;
     if constexpr (kIsPiece) first_run = share.pieces.run_before(share.line(), blockIdx.y) - share.origin();

@@ -22,9 +22,9 @@ struct Range {
 /// The square of the Sobel magnitude, from `luma(dx, dy)` of the eight neighbours.
 template <class Neighbour>
 constexpr int sobel_squared(Neighbour luma) {
-  const int falling = luma(1, 1) - luma(-1, -1), rising = luma(1, -1) - luma(-1, 1);
-  const int gx = falling + rising + 2 * (luma(1, 0) - luma(-1, 0));
-  const int gy = falling - rising + 2 * (luma(0, 1) - luma(0, -1));
+  const auto change = [&](int dy) { return luma(1, dy) - luma(-1, dy); };
+  const auto total = [&](int dy) { return luma(-1, dy) + 2 * luma(0, dy) + luma(1, dy); };
+  const int gx = change(-1) + 2 * change(0) + change(1), gy = total(1) - total(-1);
   return gx * gx + gy * gy;
 }
 
