@@ -209,6 +209,25 @@ BOOST_AUTO_TEST_CASE(every_option) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(masks_of_short_spans_beside_long_ones) {
+  // Up to 16 pixels on either side of a thread's end take the short cut, which a long span at a warp's end rules out.
+  std::mt19937 random(4);
+  int turn = 0;
+  for (const int width : {31, 32, 1025, 1056, 2047, 5003, 33001}) {
+    const Shape shape{width, width > 30000 ? 2 : on_gpu() ? 200 : 12, kByteFormats[++turn % 3]};
+    Image mask({shape.width, shape.height});
+    for (int y = 0; y < shape.height; ++y) {
+      for (int x = 0, left = 0; x < width; ++x, --left) {
+        mask.view().row(y)[x] = left == 0 ? 127 - random() % 2 * 127 : 128 + random() % 128;
+        if (left == 0) left = 1 + static_cast<int>(random() % (random() % 150 == 0 ? 1500 : 15 + y % 4 * 2));
+      }
+    }
+    check_ladder("sort", Plan({.mode = Mode::all, .key = turn % 2 == 0 ? Key::value : Key::rgb, .reverse = turn > 4}),
+                 noise(shape, turn).view(),
+                 {.layouts = {Layout::aligned, Layout::offset}, .only = kTopRung, .mask = mask.view()});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(spans_have_no_cap) {
   check_long_rows(1025, 3, Format::bgr8, Key::rgb, kFastRungs);
   for (const int length : {1024, 2048, 2050, 5555, 9000}) {

@@ -133,9 +133,9 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
     int levels[kPoints];
 #pragma unroll
     for (int i = 0; i < kPoints; ++i) {
-      const long long fine = __double2ll_rd((part == 0 ? points[i].re : points[i].im) + rounding.offset);
-      levels[i] = min(max(int(fine >> kFractionBits), 0), 255);
-      if (std::uint32_t(fine) < rounding.doubt) doubts |= 1U << (part * kPoints + i);
+      const long long split = __double_as_longlong((part == 0 ? points[i].re : points[i].im) + rounding.offset);
+      levels[i] = min(max(int(split >> kFractionBits), kLevelZero), kLevelZero + 255) - kLevelZero;
+      if (unsigned(split) < rounding.doubt) doubts |= 1U << (part * kPoints + i);
     }
     batch.for_each_panel(pair, part, ribbon.step, [&](int left, int y, int channel) {
       if (y + row >= batch.out.height) return;
@@ -209,7 +209,7 @@ Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice) {
   common.ribbon.rows = round_up(pass.height, row_lines);
   launch(across.rows, across.shape(common.ribbon.rows / row_lines, 1), common, weights->data());
   launch(down.columns, down.shape(1, tile.x / column_lines), common, spectrum->data(),
-         std::ldexp(1.0 / tile.threads(), kFractionBits - pass.shift));
+         std::ldexp(1.0 / tile.threads(), -pass.shift));
   BMPLAB_CUDA(cudaStreamSynchronize(nullptr));
 
   const IntegerFilter exact{weights->data(), pass.offset, pass.shift};

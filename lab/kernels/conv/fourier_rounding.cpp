@@ -1,7 +1,5 @@
 #include "lab/kernels/conv/fourier_rounding.hpp"
 
-#include <bit>
-
 namespace bmplab::conv {
 
 FourierError::FourierError(const Pass& pass)
@@ -20,7 +18,7 @@ FourierError::FourierError(const Pass& pass)
 double FourierError::bound(Block tile) const {
   constexpr double kRoundings = 3 * 2 * (11 * 4 + 2 * 50) + 4;
   const double sample_length = kMidGray * std::sqrt(2.0 * tile.threads());
-  return 0x1p-53 * (kRoundings * sample_length * weight_length_ + 4 * (largest_sum_ + grain_));
+  return 0x1p-53 * (kRoundings * sample_length * weight_length_ + 4 * (largest_sum_ + std::ldexp(kSplitter, shift_)));
 }
 
 std::optional<Rounding> FourierError::rounding(Block tile) const {
@@ -32,9 +30,8 @@ std::optional<Rounding> FourierError::rounding(Block tile) const {
     if (std::abs(std::remainder(static_cast<double>(flat * weight_sum_) + offset_, level)) < margin)
       return std::nullopt;
   }
-  const auto fine = [&](double units) { return std::ldexp(units, kFractionBits - shift_); };
-  return Rounding{fine(static_cast<double>(kMidGray * weight_sum_) + offset_ + margin),
-                  static_cast<std::uint32_t>(std::ceil(fine(2 * margin)))};
+  return Rounding{(static_cast<double>(kMidGray * weight_sum_) + offset_ + margin) / level + kSplitter,
+                  static_cast<std::uint32_t>(std::ceil(std::ldexp(2 * margin / level, kFractionBits)))};
 }
 
 }  // namespace bmplab::conv

@@ -1,6 +1,7 @@
 // How the GPU's Fourier transforms, which are a little off, still give the reference's bytes.
 #pragma once
 
+#include <bit>
 #include <optional>
 
 #include "lab/kernels/conv/plan.hpp"
@@ -9,10 +10,11 @@ namespace bmplab::conv {
 
 /// Samples are measured from here, which halves the error.
 constexpr int kMidGray = 128;
-/// The transforms give levels with this many bits of fraction.
-constexpr int kFractionBits = 32;
+/// Add this to a double, and its lower word is its fraction. Its upper word counts whole levels, from `kLevelZero`.
+constexpr double kSplitter = 0x1.8p20;
+constexpr int kFractionBits = 32, kLevelZero = std::bit_cast<std::int64_t>(kSplitter) >> kFractionBits;
 
-/// A transformed sum plus `offset`, rounded down, is the level, unless its fraction is under `doubt`.
+/// A transformed sum plus `offset`, which splits it, gives the right level unless its fraction is under `doubt`.
 struct Rounding {
   double offset;
   std::uint32_t doubt;  ///< 0 for all but filters of high gain.
