@@ -58,6 +58,7 @@ double time_straightening(ConstView picture, const sort::Lines& lines, ConstView
 
 Segments::Segments(const sort::Plan& plan, ConstView picture)
     : plan_(plan), picture_(picture), lines_(plan.direction, picture) {
+  plan_.order = plan.order.simplest_for(picture.format);
   const sort::Spans spans(plan.selection, plan.direction, {picture});
   std::vector<std::vector<sort::Interval>> found(lines_.count);
 #pragma omp parallel for

@@ -85,6 +85,12 @@ struct Order {
 
   constexpr std::uint32_t complement() const { return descending ? (1U << key_bits(key)) - 1 : 0; }
   constexpr std::uint32_t operator()(Pixel pixel) const { return key_of(key, pixel) ^ complement(); }
+
+  /// The same order, by the quickest key for this format. In gray, most keys rise with the pixel itself.
+  constexpr Order simplest_for(Format format) const {
+    const bool as_pixels = format == Format::gray8 && key != Key::hue && key != Key::saturation;
+    return {as_pixels ? Key::rgb : key, descending};
+  }
 };
 
 }  // namespace bmplab::sort

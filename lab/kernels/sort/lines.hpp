@@ -15,6 +15,7 @@ struct Direction {
   int slope = 0;  ///< From -65,536 to 65,536.
 
   constexpr bool is_rows() const { return !steep && slope == 0; }
+  constexpr bool is_columns() const { return steep && slope == 0; }
   constexpr std::int64_t fine_drift(int position) const { return std::int64_t{position} * slope + 32768; }
   constexpr int drift(int position) const { return static_cast<int>(fine_drift(position) >> 16); }
 };

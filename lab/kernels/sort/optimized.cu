@@ -27,12 +27,13 @@ constexpr int strip_threads(const Lines& lines) { return ceil_div(lines.length, 
 /// Strips beat two transposes where an SM holds two of them, or has only one to do.
 bool suits_strips(const Lines& lines, int most_threads) {
   const bool one_each = lines.count <= Strip::kColumns * device_attribute(cudaDevAttrMultiProcessorCount);
-  return lines.steep && lines.slope == 0 && strip_threads(lines) <= std::min(most_threads, one_each ? 768 : 384);
+  return lines.is_columns() && strip_threads(lines) <= std::min(most_threads, one_each ? 768 : 384);
 }
 
 class Sorter {
  public:
   Sorter(const Plan& plan, Shape picture) : plan_(plan), early_(can_start_early(sort_lines<kQuickThreads, Row>)) {
+    plan_.order = plan.order.simplest_for(picture.format);
     const Lines lines(plan.direction, picture);
     const int most = most_threads(), longest = most * kPerThread;
     // Pieces are at most half of what fits, so that an SM holds two.
@@ -40,9 +41,12 @@ class Sorter {
                plan.selection.max_span};
     in_strips_ = suits_strips(lines, most);
     block = {in_strips_ ? strip_threads(lines) : pieces_.length / kPerThread};
-    if (plan.selection.finds_edges()) edges_ = DeviceImage({picture.width, picture.height, Format::gray8});
-    const Format format =
-        lines.is_rows() || (lines.slope == 0 && picture.format == Format::bgr8) ? picture.format : Format::bgra8;
+    // Sobel's strength is the same in a transposed picture, which saves straightening the edges.
+    edges_last_ = plan.selection.finds_edges() && lines.is_columns() && !in_strips_;
+    if (plan.selection.finds_edges()) {
+      edges_ = DeviceImage(edges_last_ ? Shape{picture.height, picture.width} : Shape{picture.width, picture.height});
+    }
+    const Format format = lines.slope != 0 && picture.format == Format::bgr8 ? Format::bgra8 : picture.format;
     if (pieces_.count > 1) {
       heads_ = DeviceBuffer<int2>(std::size_t(lines.count) * pieces_.count), runs_ = DeviceBuffer<int>(heads_.size());
       if (pieces_.rounds > 1) spare_ = DeviceImage({lines.length, lines.count, format});
@@ -57,7 +61,7 @@ class Sorter {
     const Queue queue{stream, early_};
     Spans spans(plan_.selection, plan_.direction, frame);
     const Lines& lines = spans.lines;
-    if (plan_.selection.finds_edges()) {
+    if (plan_.selection.finds_edges() && !edges_last_) {
       const View edges = edges_.view().rows(0, frame.in.height);
       mask_edges(spans, edges, queue);
       spans.mask = edges, spans.selection.edge_limit = -1;
@@ -72,7 +76,8 @@ class Sorter {
     const View rows = as_rows(rows_, lines), mask_rows = views.mask.empty() ? View{} : as_rows(mask_rows_, lines);
     straighten(frame.in, lines, rows, queue);
     if (!mask_rows.empty()) straighten(views.mask, lines, mask_rows, queue);
-    sort_rows({rows, rows, mask_rows}, spans, queue);
+    if (edges_last_) mask_edges(Spans(plan_.selection, {}, {rows, rows, mask_rows}), as_rows(edges_, lines), queue);
+    sort_rows({rows, rows, edges_last_ ? as_rows(edges_, lines) : mask_rows}, spans, queue);
     unstraighten(rows, lines, frame.out, queue);
   }
 
@@ -110,7 +115,7 @@ class Sorter {
 
   Plan plan_;
   int processors_ = device_attribute(cudaDevAttrMultiProcessorCount);
-  bool early_, in_strips_;
+  bool early_, in_strips_, edges_last_;
   Pieces pieces_;
   DeviceImage edges_, rows_, mask_rows_, spare_;
   DeviceBuffer<int2> heads_;

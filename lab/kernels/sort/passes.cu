@@ -68,13 +68,17 @@ __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, L
   }
 }
 
-__global__ void __launch_bounds__(kThreads) sort_unstraighten(View rows, Lines lines, View picture) {
+__global__ void __launch_bounds__(kThreads, 4) sort_unstraighten(View rows, Lines lines, View picture) {
   __shared__ Pixel tile[kTile.y * kTilePitch];
-  const bool packed = rows.format == Format::bgr8;
+  const bool packed = rows.format == Format::bgr8, gray = rows.format == Format::gray8;
+  const int of_four = threadIdx.x % 4;
   ptx::await_previous_kernel();
-  along_lines(lines, rows, tile, [lead = packed ? threadIdx.x % 4 : 0](Pixel* slot, const std::uint8_t* bytes) {
-    if (lead < 3) ptx::copy_async<4>(slot, bytes + lead);
-  });
+  along_lines(lines, rows, tile,
+              [lead = packed ? of_four
+                      : gray ? -of_four
+                             : 0](Pixel* slot, const std::uint8_t* bytes) {
+                if (lead < 3) ptx::copy_async<4>(slot, bytes + lead);
+              });
   ptx::commit_copies();
   ptx::wait_for_copies();
   __syncthreads();
@@ -85,19 +89,25 @@ __global__ void __launch_bounds__(kThreads) sort_unstraighten(View rows, Lines l
     };
     return store_quads<3>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, unpack);
   }
+  const Pixel* const slots = quad_slots(tile);
   for_format(picture.format, [&](auto bytes) {
-    store_quads<bytes()>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, [](Pixel pixel) { return pixel; });
+    store_quads<bytes()>(picture, tile_quads(), slots, 4 * kTilePitch, [&](const Pixel& word) {
+      // A gray pixel came in a word with three others of its line.
+      return bytes() == 1 ? word >> 8 * ((lines.steep ? first_tile_row() : int(&word - slots)) & 3) : word;
+    });
   });
 }
 
 }  // namespace
 
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue) {
+  if (lines.is_columns() && rows.format == Format::gray8) return straighten_gray_columns(picture, rows, queue);
   launch(sort_straighten, {grid_over(picture.width, picture.height, kTile), {kThreads}, queue.stream, 0, queue.early},
          picture, lines, rows);
 }
 
 void unstraighten(View rows, const Lines& lines, View picture, Queue queue) {
+  if (lines.is_columns() && rows.format == Format::gray8) return unstraighten_gray_columns(rows, picture, queue);
   launch(sort_unstraighten, {grid_over(picture.width, picture.height, kTile), {kThreads}, queue.stream, 0, queue.early},
          rows, lines, picture);
 }

@@ -18,7 +18,11 @@ void mask_edges(const Spans& spans, View mask, Queue queue);
 /// Copies each line of a picture to a row of `rows`, which is aligned: gray8, bgra8, or for columns bgr8.
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue);
 
-/// The reverse, from rows in colour.
+/// The reverse.
 void unstraighten(View rows, const Lines& lines, View picture, Queue queue);
+
+/// What those two do for gray columns. `rows` is padded to 16 bytes.
+void straighten_gray_columns(ConstView picture, View rows, Queue queue);
+void unstraighten_gray_columns(ConstView rows, View picture, Queue queue);
 
 }  // namespace bmplab::sort
