@@ -109,8 +109,8 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
   }
 }
 
-/// The last colour of a pixel takes its alpha along.
-template <int kLength>
+/// The last colour of a pixel takes its alpha along. The code for doubts costs 2 us even where it does not run.
+template <int kLength, bool kDoubts>
 __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength))
     conv_fourier_rows_back(const __grid_constant__ TileBatch batch, Rounding rounding, IntegerFilter exact) {
   using Transform = LineTransform<kLength>;
@@ -153,7 +153,7 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
       for_each_output([&](int i, int at) { line[at + 1] = levels[i]; });
     });
   }
-  if (rounding.doubt != 0) settle_doubts<Transform::kStep>(batch, exact, pair, top, doubts);
+  if constexpr (kDoubts) settle_doubts<Transform::kStep>(batch, exact, pair, top, doubts);
 }
 
 std::size_t shared_bytes_for(int length) { return sizeof(Complex) * lines_a_block(length) * line_pitch(length); }
@@ -163,14 +163,15 @@ struct Passes {
   int length;
   decltype(&conv_fourier_rows<kShortestLine>) rows;
   decltype(&conv_fourier_columns<kShortestLine>) columns;
-  decltype(&conv_fourier_rows_back<kShortestLine>) rows_back;
+  decltype(&conv_fourier_rows_back<kShortestLine, false>) rows_back;
 
   template <int kLength = kShortestLine>
-  static Passes of(int length) {
+  static Passes of(int length, bool doubts = false) {
     if constexpr (kLength < kLongestLine) {
-      if (length != kLength) return of<2 * kLength>(length);
+      if (length != kLength) return of<2 * kLength>(length, doubts);
     }
-    return {kLength, conv_fourier_rows<kLength>, conv_fourier_columns<kLength>, conv_fourier_rows_back<kLength>};
+    return {kLength, conv_fourier_rows<kLength>, conv_fourier_columns<kLength>,
+            doubts ? conv_fourier_rows_back<kLength, true> : conv_fourier_rows_back<kLength, false>};
   }
 
   LaunchShape shape(int grid_x, int grid_y, cudaStream_t stream = nullptr, bool early = false) const {
@@ -191,7 +192,7 @@ std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture
 Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice) {
   const Block tile = choice.tile;
   const Pass& pass = plan.passes.front();
-  const Passes across = Passes::of(tile.x), down = Passes::of(tile.y);
+  const Passes across = Passes::of(tile.x, choice.rounding.doubt != 0), down = Passes::of(tile.y);
   allow_all_shared_memory(across.rows), allow_all_shared_memory(down.columns),
       allow_all_shared_memory(across.rows_back);
   const int row_lines = lines_a_block(tile.x), column_lines = lines_a_block(tile.y);
