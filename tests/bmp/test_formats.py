@@ -2,7 +2,6 @@
 
 import io
 import resource
-import shutil
 import struct
 import subprocess
 import zlib
@@ -75,7 +74,7 @@ def test_opencv_reads_what_we_write(written):
         np.testing.assert_array_equal(cv2.imread(str(path), cv2.IMREAD_UNCHANGED), expected)
 
 
-@pytest.mark.skipif(not shutil.which("convert"), reason="no ImageMagick")
+@pytest.mark.skipif(subprocess.getstatusoutput("convert -version")[0] != 0, reason="no ImageMagick")
 def test_imagemagick_reads_what_we_write(written):
     pixels, paths = written
     for path in paths:
