@@ -94,6 +94,12 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
   }
   check_ladder("conv", Plan(random_filter(127, 2), Border::wrap), noise({512, 100, Format::bgr8}).view(),
                {.layouts = {Layout::tight}, .only = {"fft"}});
+  Plan doubtful(random_filter(37, 6, 3000), Border::zero);
+  const Image dot = row_of(Format::gray8, {201});
+  Pass& pass = doubtful.passes.front();
+  pass.offset = (std::int64_t{100} << pass.shift) - std::int64_t{201} * pass.weights[3 * 37 + 18] - 1;
+  BOOST_TEST(FourierError(pass).rounding({kShortestLine, kShortestLine}).value_or(Rounding{}).doubt > 0U);
+  check_ladder("conv", doubtful, dot.view(), {.layouts = {Layout::tight}, .only = {"fft"}});
 }
 
 BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {

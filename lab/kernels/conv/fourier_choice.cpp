@@ -7,8 +7,9 @@ namespace {
 double microseconds(const Ribbon& ribbon, const FourierDevice& device) {
   const double moved = 1.0 * ribbon.pairs * ribbon.tile.x * ribbon.rows,
                whole = 1.0 * ribbon.pairs * ribbon.tile.threads();
-  const double by_memory = (ribbon.tile.x == kLongestLine ? 18 : 16) * moved +
-                           (ribbon.tile.y == kLongestLine ? 7 : 5.8) * whole + 4.5 * ribbon.tile.threads();
+  const double for_columns = ribbon.tile.y == kLongestLine ? 7 : ribbon.tile.y == kShortestLine ? 5.3 : 5.8;
+  const double by_memory =
+      (ribbon.tile.x == kLongestLine ? 18 : 16) * moved + for_columns * whole + 4.5 * ribbon.tile.threads();
   // Colours are written one by one, and the taller a band, the less of it is still in L2 for the next.
   const double for_colour = ribbon.colours == 1 ? 1 : 1 + ribbon.tile.y / 5000.0;
   return 9 +
