@@ -35,7 +35,11 @@ std::vector<std::string> photograph_titles() {
   return titles;
 }
 
-/// Makes the picture only if the job is wanted, as it may be hundreds of megabytes.
+/// These two make the picture only if the job is wanted, as it may be hundreds of megabytes.
+void noise_against_cub(const std::string& job, const sort::Options& options, Shape shape) {
+  if (wanted(job + ", " + describe(shape))) against_cub(job, options, noise(shape));
+}
+
 void first_photograph_against_cub(const std::string& job, const sort::Options& options, Shape shape) {
   if (!wanted(job + ", " + describe(shape))) return;
   const std::vector<std::string> titles = photograph_titles();
@@ -115,9 +119,14 @@ void sort_jobs() {
   for (const Shape shape : {kUltraHd, Shape{30000, 600, Format::bgr8}}) {
     first_photograph_against_cub("sort band, spans of up to 10", {.mode = Mode::band, .max_span = 10}, shape);
   }
+  // Where CUB comes nearest: short spans, in columns that it turns into rows for the price of a copy.
+  first_photograph_against_cub("sort band, spans of up to 30, columns",
+                               {.mode = Mode::band, .max_span = 30, .angle = 90}, {5000, 5000, Format::bgr8});
+  for (const Shape shape : {Shape{5000, 5000, Format::bgr8}, Shape{600, 50000, Format::bgr8}}) {
+    noise_against_cub("sort edges of noise, columns", {.mode = Mode::edges, .threshold = 300, .angle = 90}, shape);
+  }
   for (const Shape shape : {Shape{40000, 512, Format::bgr8}, Shape{200000, 512, Format::bgr8}}) {
-    const std::string of_noise = "sort long rows of noise, white";
-    if (wanted(of_noise + ", " + describe(shape))) against_cub(of_noise, {.mode = Mode::white}, noise(shape));
+    noise_against_cub("sort long rows of noise, white", {.mode = Mode::white}, shape);
     for (const Mode mode : {Mode::white, Mode::all}) {
       first_photograph_against_cub("sort long rows, " + name_of(mode), {.mode = mode}, shape);
     }

@@ -125,6 +125,11 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
     }
     check_long_rows(3301, 2, format, Key::rgb, kTopRung);
   }
+  for (const int cap : {30, 100}) {
+    const Image mask = mask_for({2080, 2});
+    check_ladder("sort", Plan({.mode = Mode::all, .max_span = cap}), noise({2080, 2, Format::bgr8}).view(),
+                 {.layouts = {Layout::aligned}, .only = kTopRung, .mask = cap == 30 ? mask.view() : ConstView{}});
+  }
   for (const int length : {25001, 33001}) {
     check_ladder("sort", Plan({.mode = Mode::all, .max_span = 20000}), noise({length, 1, Format::bgr8}).view(),
                  {.layouts = {Layout::tight}, .only = kTopRung});
@@ -158,6 +163,18 @@ BOOST_AUTO_TEST_CASE(edges_at_every_alignment) {
       const Image mask = mask_for(shape);
       check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 300}), noise(shape).view(),
                    {.only = kTopRung, .mask = shape.width > 120 ? mask.view() : ConstView{}});
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(edges_on_straightened_columns) {
+  for (const Shape shape : {Shape{131, 3075}, Shape{7, 3073, Format::bgr8}, Shape{3, 33001, Format::bgra8}}) {
+    const Image picture = noise(shape), mask = mask_for(shape);
+    for (const bool masked : {false, true}) {
+      check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 400, .angle = 90}), picture.view(),
+                   {.layouts = {masked ? Layout::offset : Layout::aligned},
+                    .only = kTopRung,
+                    .mask = masked ? mask.view() : ConstView{}});
     }
   }
 }
@@ -210,7 +227,8 @@ BOOST_AUTO_TEST_CASE(every_option) {
 }
 
 BOOST_AUTO_TEST_CASE(masks_of_short_spans_beside_long_ones) {
-  // Up to 16 pixels on either side of a thread's end take the short cut, which a long span at a warp's end rules out.
+  // The longest span in a warp sets its number of turns, and a long one at a warp's end is merged after them.
+  constexpr int kLongest[] = {15, 17, 21, 33, 49, 65, 81, 97, 113, 129, 160, 260};
   std::mt19937 random(4);
   int turn = 0;
   for (const int width : {31, 32, 1025, 1056, 2047, 5003, 33001}) {
@@ -219,13 +237,30 @@ BOOST_AUTO_TEST_CASE(masks_of_short_spans_beside_long_ones) {
     for (int y = 0; y < shape.height; ++y) {
       for (int x = 0, left = 0; x < width; ++x, --left) {
         mask.view().row(y)[x] = left == 0 ? 127 - random() % 2 * 127 : 128 + random() % 128;
-        if (left == 0) left = 1 + static_cast<int>(random() % (random() % 150 == 0 ? 1500 : 15 + y % 4 * 2));
+        if (left == 0) left = 1 + static_cast<int>(random() % (random() % 150 == 0 ? 1500 : kLongest[y % 12]));
       }
     }
     check_ladder("sort", Plan({.mode = Mode::all, .key = turn % 2 == 0 ? Key::value : Key::rgb, .reverse = turn > 4}),
                  noise(shape, turn).view(),
                  {.layouts = {Layout::aligned, Layout::offset}, .only = kTopRung, .mask = mask.view()});
   }
+}
+
+BOOST_AUTO_TEST_CASE(one_span_in_reverse_order_at_each_reach_from_a_seam) {
+  // Reversed, a span needs every one of its turns. Position 512 lies between two lanes, and 1,024 between two warps.
+  constexpr int kReaches[] = {1, 16, 17, 32, 33, 64, 65, 97, 128, 129}, kCount = std::size(kReaches);
+  const Shape shape{1200, kCount * kCount};
+  Image picture(shape), mask(shape);
+  for (int y = 0; y < shape.height; ++y) {
+    const int before = kReaches[y / kCount], after = kReaches[y % kCount];
+    for (int x = 0; x < shape.width; ++x) {
+      const int place = (x + before) % 512;
+      picture.view().row(y)[x] = 255 - std::min(place, 255);
+      mask.view().row(y)[x] = place < before + after ? 255 : 0;
+    }
+  }
+  check_ladder("sort", Plan({.mode = Mode::all}), picture.view(),
+               {.layouts = {Layout::aligned}, .only = kTopRung, .mask = mask.view()});
 }
 
 BOOST_AUTO_TEST_CASE(spans_have_no_cap) {

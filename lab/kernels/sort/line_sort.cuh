@@ -3,10 +3,10 @@
 // One network sorts many spans at once if each word carries its span's number, the tag, above the entry. A line has
 // too many spans to number in six bits, but after each thread has sorted its own words, only the spans at its two
 // ends are unfinished. Those are numbered afresh, and bitonic merges join groups of 1, 2, 4... threads, wherever a
-// span crosses the seam between two. Spans across just a few threads take short cuts.
+// span crosses the seam between two. Short spans have quicker ways (short_spans.cuh).
 #pragma once
 
-#include "lab/kernels/sort/shared_line.cuh"
+#include "lab/kernels/sort/short_spans.cuh"
 
 namespace bmplab::sort {
 
@@ -18,19 +18,17 @@ class LineSort {
   /// The entries are `(slot & used) ^ complement`, and end up in the slots' low 26 bits. All of the block calls this.
   __device__ void run(std::uint32_t used, std::uint32_t complement, const int2* board) {
     sort_in_thread(used, complement);
-    const unsigned crossings = __ballot_sync(kFullWarp, (heads_ & 1) == 0) & ~1U;
     const unsigned long_crossings = WarpHeads(board).crossings(false);
     unsigned rounds = rounds_between_warps(long_crossings);  // Each bit is the size of the groups that a round joins.
-    bool by_turns = false;
+    const bool by_turns = suits_turns(heads_);
     // Whether the registers are ahead of shared memory.
-    bool moved = __any_sync(kFullWarp, (long_crossings >> warp_index() & 3) != 0 || has_long_end(crossings));
+    bool moved = !by_turns || __any_sync(kFullWarp, (long_crossings >> warp_index() & 3) != 0);
+    const bool shifted = by_turns && merge_by_turns(words_, heads_, moved, ones_);
     if (moved) {
       keep_ends();
-      const int turns = turns_with_neighbours();
-      by_turns = turns != 0;
-      if (crossings != 0) rounds |= kWarpSize - (by_turns ? kWarpSize >> turns : 1);
+      if (!by_turns) rounds |= kWarpSize - 1;
     } else {
-      finish_short_spans(crossings);
+      store_halves(words_, mine_, shifted);
     }
 #pragma unroll 1
     for (; rounds != 0; rounds &= rounds - 1) {
@@ -42,14 +40,9 @@ class LineSort {
         in_span = meet_warps(line_, half, WarpHeads(board));
         if (!__any_sync(kFullWarp, in_span)) continue;
       } else {
-        int partner = lane_index() ^ (2 * half - 1);
-        if (by_turns) {  // Lanes 0 and 31 share no span, so their meeting changes nothing.
-          partner = (lane_index() + ((lane_index() ^ lowest_bit(half)) % 2 == 0 ? 1 : -1)) & (kWarpSize - 1);
-        } else {
-          in_span = crosses_lane_seam(half);
-          if (!__any_sync(kFullWarp, in_span)) continue;
-        }
-        meet_lane<true>(words_, partner);
+        in_span = crosses_lane_seam(half);
+        if (!__any_sync(kFullWarp, in_span)) continue;
+        meet_lane<true>(words_, lane_index() ^ (2 * half - 1));
       }
       const int reach = in_span ? lanes_to_seam(half) : 0;  // Stages that pair lanes further apart move nothing.
       const bool far = __any_sync(kFullWarp, reach >= 2);
@@ -99,40 +92,6 @@ class LineSort {
       const int word = words_[i];
       words_[i] = max(min(word, int{kEntryMask}), word + lowering) * ones_.plus + first_tag_;
     }
-  }
-
-  /// Whether a span that crosses into the lane before or after has more than half of this one.
-  __device__ bool has_long_end(unsigned crossings) const {
-    const unsigned mine = crossings >> lane_index();
-    const bool long_first = (mine & 1) > (heads_ & 0x1FFFE), long_last = (mine >> 1 & 1) > heads_ >> 16;
-    return long_first || long_last;
-  }
-
-  /// With no long ends, one merge of each lane's upper half with the next one's lower half finishes the warp.
-  __device__ void finish_short_spans(unsigned crossings) {
-    constexpr int kHalf = kPerThread / 2;
-    const std::uint32_t next_tag = (__popc(heads_ & ~1U) + (~(crossings >> 1) >> lane_index() & 1)) * kTagUnit;
-#pragma unroll
-    for (int i = 0; i < kHalf; ++i) {
-      if (lane_index() == 0) mine_[i] = words_[i];
-      const std::uint32_t next = __shfl_down_sync(kFullWarp, words_[i], 1);
-      words_[i] = words_[kHalf + i], words_[kHalf + i] = next + next_tag;
-    }
-    if (crossings != 0) sort_words<kHalf, kHalf>(words_, ones_);
-    __syncwarp();
-#pragma unroll
-    for (int i = 0; i < kPerThread; ++i) {
-      if (i < kHalf || lane_index() < kWarpSize - 1) mine_[slot_of(kHalf + i)] = words_[i];
-    }
-    __syncwarp();
-  }
-
-  /// A span across n lanes is in order after they have met one neighbour and the other by turns, n times. Returns the
-  /// warp's largest n, or 0 where that is more than the five rounds of merging groups.
-  __device__ int turns_with_neighbours() const {
-    // Runs of lanes in which no span starts.
-    const unsigned one = __ballot_sync(kFullWarp, heads_ == 0), two = one & one >> 1, three = two & one >> 2;
-    return (three & one >> 3) != 0 ? 0 : 2 + (one != 0) + (two != 0) + (three != 0);
   }
 
   /// How many lanes of this warp lie between this one and the seam.

@@ -37,10 +37,12 @@ class WarpHeads {
 
   __device__ static int warp_count() { return blockDim.x / kWarpSize; }
 
-  /// Bit w: a span runs on from warp w - 1 into warp w. A short one has no more than 32 words on either side.
+  static constexpr int kShortReach = 128;
+
+  /// Bit w: a span runs on from warp w - 1 into warp w. A short one has at most `kShortReach` words on either side.
   __device__ unsigned crossings(bool short_ones) const {
     const int seam = lane_index() * kPerWarp, start = __shfl_up_sync(kFullWarp, ends_.y, 1);
-    const bool is_short = start >= seam - kWarpSize && ends_.x > seam && ends_.x <= seam + kWarpSize;
+    const bool is_short = start >= seam - kShortReach && ends_.x > seam && ends_.x <= seam + kShortReach;
     const bool crosses = lane_index() > 0 && lane_index() < warp_count() && ends_.x != seam;
     return __ballot_sync(kFullWarp, crosses && is_short == short_ones);
   }
@@ -110,31 +112,6 @@ __device__ inline bool meet_warps(std::uint32_t* line, int half, const WarpHeads
     __syncthreads();
   }
   return in_span;
-}
-
-/// Each warp merges the short span that enters it, if there is one: a lane takes a word from either side of the seam.
-__device__ inline void close_short_seams(std::uint32_t* line, const WarpHeads& warps) {
-  const unsigned crossings = warps.crossings(true);
-  if (crossings == 0) return;
-  __syncthreads();
-  if ((crossings >> warp_index() & 1) != 0) {
-    const Interval span = warps.around(warp_index());
-    const int before = warp_index() * kPerWarp - 1 - lane_index(), after = warp_index() * kPerWarp + lane_index();
-    const std::uint32_t a = before >= span.start ? line[slot_of(before)] & kEntryMask : 0;
-    const std::uint32_t b = after < span.end ? line[slot_of(after)] & kEntryMask : kEntryMask;
-    std::uint32_t low = min(a, b), high = max(a, b);
-#pragma unroll
-    for (int step = kWarpSize / 2; step > 0; step /= 2) {
-      const std::uint32_t other_low = __shfl_xor_sync(kFullWarp, low, step),
-                          other_high = __shfl_xor_sync(kFullWarp, high, step);
-      const bool further = (lane_index() & step) != 0;
-      low = further ? min(low, other_low) : max(low, other_low),
-      high = further ? max(high, other_high) : min(high, other_high);
-    }
-    if (before >= span.start) line[slot_of(before)] = low;
-    if (after < span.end) line[slot_of(after)] = high;
-  }
-  __syncthreads();
 }
 
 }  // namespace bmplab::sort
