@@ -119,6 +119,7 @@ void sort_jobs() {
   for (const Shape shape : {kUltraHd, Shape{30000, 600, Format::bgr8}}) {
     first_photograph_against_cub("sort band, spans of up to 10", {.mode = Mode::band, .max_span = 10}, shape);
   }
+  noise_against_cub("sort all, spans of up to 44", {.mode = Mode::all, .max_span = 44}, {60000, 600, Format::bgr8});
   // Where CUB comes nearest: short spans, in columns that it turns into rows for the price of a copy.
   first_photograph_against_cub("sort band, spans of up to 30, columns",
                                {.mode = Mode::band, .max_span = 30, .angle = 90}, {5000, 5000, Format::bgr8});

@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
     }
     check_long_rows(3301, 2, format, Key::rgb, kTopRung);
   }
-  for (const int cap : {30, 100}) {
+  for (const int cap : {30, 100, 400}) {
     const Image mask = mask_for({2080, 2});
     check_ladder("sort", Plan({.mode = Mode::all, .max_span = cap}), noise({2080, 2, Format::bgr8}).view(),
                  {.layouts = {Layout::aligned}, .only = kTopRung, .mask = cap == 30 ? mask.view() : ConstView{}});
@@ -228,7 +228,7 @@ BOOST_AUTO_TEST_CASE(every_option) {
 
 BOOST_AUTO_TEST_CASE(masks_of_short_spans_beside_long_ones) {
   // The longest span in a warp sets its number of turns, and a long one at a warp's end is merged after them.
-  constexpr int kLongest[] = {15, 17, 21, 33, 49, 65, 81, 97, 113, 129, 160, 260};
+  constexpr int kLongest[] = {15, 17, 21, 33, 49, 65, 81, 97, 113, 129, 192, 600};
   std::mt19937 random(4);
   int turn = 0;
   for (const int width : {31, 32, 1025, 1056, 2047, 5003, 33001}) {
@@ -248,19 +248,18 @@ BOOST_AUTO_TEST_CASE(masks_of_short_spans_beside_long_ones) {
 
 BOOST_AUTO_TEST_CASE(one_span_in_reverse_order_at_each_reach_from_a_seam) {
   // Reversed, a span needs every one of its turns. Position 512 lies between two lanes, and 1,024 between two warps.
-  constexpr int kReaches[] = {1, 16, 17, 32, 33, 64, 65, 97, 128, 129}, kCount = std::size(kReaches);
-  const Shape shape{1200, kCount * kCount};
-  Image picture(shape), mask(shape);
-  for (int y = 0; y < shape.height; ++y) {
-    const int before = kReaches[y / kCount], after = kReaches[y % kCount];
-    for (int x = 0; x < shape.width; ++x) {
-      const int place = (x + before) % 512;
-      picture.view().row(y)[x] = 255 - std::min(place, 255);
-      mask.view().row(y)[x] = place < before + after ? 255 : 0;
+  constexpr int kReaches[] = {1, 16, 17, 32, 33, 65, 97, 129, 256, 257, 512, 513, 1024}, kCount = std::size(kReaches);
+  Image picture({2050, kCount * kCount, Format::bgr8}), mask({2050, kCount * kCount});
+  for (const int seam : {512, 1024}) {
+    for (int y = 0; y < mask.view().height; ++y) {
+      for (int x = 0; x < mask.view().width; ++x) {
+        sort::store_pixel(picture.view(), {x, y}, sort::kColourBits - 8001 * x);
+        mask.view().row(y)[x] = seam - kReaches[y / kCount] <= x && x < seam + kReaches[y % kCount] ? 255 : 0;
+      }
     }
+    check_ladder("sort", Plan({.mode = Mode::all}), picture.view(),
+                 {.layouts = {Layout::aligned}, .only = kTopRung, .mask = mask.view()});
   }
-  check_ladder("sort", Plan({.mode = Mode::all}), picture.view(),
-               {.layouts = {Layout::aligned}, .only = kTopRung, .mask = mask.view()});
 }
 
 BOOST_AUTO_TEST_CASE(spans_have_no_cap) {

@@ -3,9 +3,10 @@
 // One network sorts many spans at once if each word carries its span's number, the tag, above the entry. A line has
 // too many spans to number in six bits, but after each thread has sorted its own words, only the spans at its two
 // ends are unfinished. Those are numbered afresh, and bitonic merges join groups of 1, 2, 4... threads, wherever a
-// span crosses the seam between two. Short spans have quicker ways (short_spans.cuh).
+// span crosses the seam between two. Short spans have quicker ways (short_spans.cuh, seams.cuh).
 #pragma once
 
+#include "lab/kernels/sort/seams.cuh"
 #include "lab/kernels/sort/short_spans.cuh"
 
 namespace bmplab::sort {

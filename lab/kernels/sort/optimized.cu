@@ -108,7 +108,7 @@ class Sorter {
     }
     Pieces pieces = pieces_;
     pieces.count = static_cast<int>(grid.y), pieces.heads = heads_.data(), pieces.runs = runs_.data();
-    if (spans.selection.max_span != 0) find_last_runs(spans, pieces, queue);
+    if (spans.selection.max_span != 0) find_last_runs(rows, spans, pieces, queue);
     launch_sort<kMaxThreads>(RowPiece{{}, pieces}, grid, threads, rows, spans, queue);
     merge_pieces(rows.out, as_rows(spare_, lines), pieces, plan_.order, queue);
   }

@@ -13,12 +13,21 @@ constexpr int kThreads = 512, kRowWarps = 8;
 constexpr Block kTile{kWarpQuad, kRowWarps * kRounds};
 constexpr int kTilePitch = kTile.x + 3;  // At no slope do more than four lanes meet in a bank.
 
-__device__ Point tile_corner() { return {int(blockIdx.x) * kTile.x, block_row() * kTile.y}; }
+/// Tiles go from the last lines to the first, so that the sort finds its first lines in L2, and leaves its last there.
+__device__ Point tile_corner(const Lines& lines) {
+  const int along = blockIdx.x, across = gridDim.y - 1 - blockIdx.y;
+  return {(lines.steep ? across : along) * kTile.x, (lines.steep ? along : across) * kTile.y};
+}
+
+dim3 grid_for(Shape picture, const Lines& lines) {
+  const int across = ceil_div(picture.width, kTile.x), down = ceil_div(picture.height, kTile.y);
+  return lines.steep ? dim3(down, across) : dim3(across, down);
+}
 
 /// A warp moves every fourth row of the tile's upper or lower half.
 __device__ int first_tile_row() { return warp_index() % 4 + warp_index() / 4 * 4 * kRounds; }
-__device__ QuadWalk tile_quads() {
-  return {{tile_corner().x + kQuad * lane_index(), tile_corner().y + first_tile_row()}, true, true};
+__device__ QuadWalk tile_quads(const Lines& lines) {
+  return {{tile_corner(lines).x + kQuad * lane_index(), tile_corner(lines).y + first_tile_row()}, true, true};
 }
 __device__ Pixel* quad_slots(Pixel* tile) { return tile + first_tile_row() * kTilePitch + kQuad * lane_index(); }
 
@@ -27,8 +36,8 @@ __device__ Pixel* quad_slots(Pixel* tile) { return tile + first_tile_row() * kTi
 template <bool kSteep, class Move>
 __device__ void along_lines(const Lines& lines, View rows, Pixel* tile, Move move) {
   constexpr int kAlong = kSteep ? kTile.y : kTile.x, kAcross = kSteep ? kTile.x : kTile.y, kStep = kThreads / kAlong;
-  const int along = threadIdx.x % kAlong, position = (kSteep ? tile_corner().y : tile_corner().x) + along;
-  const int corner = kSteep ? tile_corner().x : tile_corner().y, drift = lines.drift(position);
+  const int along = threadIdx.x % kAlong, position = (kSteep ? tile_corner(lines).y : tile_corner(lines).x) + along;
+  const int corner = kSteep ? tile_corner(lines).x : tile_corner(lines).y, drift = lines.drift(position);
   if (position >= lines.length) return;
   const int first_line = lines.wrap(corner - drift);
   std::uint8_t* const column = rows.pixel(position, 0);
@@ -52,8 +61,9 @@ __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, L
   __shared__ Pixel tile[kTile.y * kTilePitch];
   ptx::await_previous_kernel();
   if (warp_index() < kRowWarps) {
-    for_format(picture.format,
-               [&](auto bytes) { load_quads<bytes()>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, 0); });
+    for_format(picture.format, [&](auto bytes) {
+      load_quads<bytes()>(picture, tile_quads(lines), quad_slots(tile), 4 * kTilePitch, 0);
+    });
   }
   __syncthreads();
   if (rows.format == Format::gray8) {
@@ -87,11 +97,11 @@ __global__ void __launch_bounds__(kThreads, 4) sort_unstraighten(View rows, Line
     const auto unpack = [lead](const Pixel& word) {
       return bgr_pixel(lead, (&word)[-kTilePitch], lead < 3 ? word : 0);
     };
-    return store_quads<3>(picture, tile_quads(), quad_slots(tile), 4 * kTilePitch, unpack);
+    return store_quads<3>(picture, tile_quads(lines), quad_slots(tile), 4 * kTilePitch, unpack);
   }
   const Pixel* const slots = quad_slots(tile);
   for_format(picture.format, [&](auto bytes) {
-    store_quads<bytes()>(picture, tile_quads(), slots, 4 * kTilePitch, [&](const Pixel& word) {
+    store_quads<bytes()>(picture, tile_quads(lines), slots, 4 * kTilePitch, [&](const Pixel& word) {
       // A gray pixel came in a word with three others of its line.
       return bytes() == 1 ? word >> 8 * ((lines.steep ? first_tile_row() : int(&word - slots)) & 3) : word;
     });
@@ -102,14 +112,12 @@ __global__ void __launch_bounds__(kThreads, 4) sort_unstraighten(View rows, Line
 
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue) {
   if (lines.is_columns() && rows.format == Format::gray8) return straighten_gray_columns(picture, rows, queue);
-  launch(sort_straighten, {grid_over(picture.width, picture.height, kTile), {kThreads}, queue.stream, 0, queue.early},
-         picture, lines, rows);
+  launch(sort_straighten, {grid_for(picture, lines), {kThreads}, queue.stream, 0, queue.early}, picture, lines, rows);
 }
 
 void unstraighten(View rows, const Lines& lines, View picture, Queue queue) {
   if (lines.is_columns() && rows.format == Format::gray8) return unstraighten_gray_columns(rows, picture, queue);
-  launch(sort_unstraighten, {grid_over(picture.width, picture.height, kTile), {kThreads}, queue.stream, 0, queue.early},
-         rows, lines, picture);
+  launch(sort_unstraighten, {grid_for(picture, lines), {kThreads}, queue.stream, 0, queue.early}, rows, lines, picture);
 }
 
 }  // namespace bmplab::sort

@@ -6,6 +6,13 @@
 
 namespace bmplab::sort {
 
+/// `out` may be `in`.
+struct Views {
+  ConstView in;
+  View out;
+  ConstView mask;
+};
+
 struct Queue {
   cudaStream_t stream;
   bool early;  ///< As in LaunchShape.

@@ -4,7 +4,7 @@
 // Limit: a pass over memory in each round, where whole lines are spans.
 #include "lab/kernels/sort/pieces.cuh"
 
-#include "lab/kernels/ptx.cuh"
+#include "lab/kernels/sort/shares.cuh"
 
 namespace bmplab::sort {
 namespace {
@@ -118,21 +118,19 @@ __global__ void __launch_bounds__(kThreads, 3)
   }
 }
 
-/// A block looks back from the end of a piece.
-__global__ void __launch_bounds__(kThreads) sort_find_last_runs(Spans spans, Pieces pieces) {
-  __shared__ int found;
-  const int piece = blockIdx.x, line = block_row();
-  if (line >= spans.lines.count) return;
+/// A block is one warp, which looks back from the end of a piece.
+__global__ void __launch_bounds__(kWarpSize) sort_find_last_runs(Views rows, Spans spans, RowPiece piece) {
+  __shared__ Pixel line[kWarpSize * kPitch];
+  int found = -1;
   ptx::await_previous_kernel();
-  if (threadIdx.x == 0) found = -1;
-  __syncthreads();
-  for (int end = (piece + 1) * pieces.length; end > piece * pieces.length; end -= kThreads) {
-    const int position = end - 1 - threadIdx.x;
-    const unsigned starts = __ballot_sync(kFullWarp, !spans.continues(line, position));
-    if (lane_index() == lowest_bit(starts)) atomicMax(&found, position);
-    if (__syncthreads_or(starts != 0) != 0) break;
+  for (piece.skipped = piece.pieces.length - kPerWarp; found < 0 && piece.skipped >= 0; piece.skipped -= kPerWarp) {
+    Views views = rows;
+    Pixel alpha = 0;
+    const std::uint32_t heads = load_runs(views, spans, piece, line, alpha);
+    const unsigned lanes = __ballot_sync(kFullWarp, heads != 0);
+    if (lanes != 0) found = __shfl_sync(kFullWarp, piece.position() + highest_bit(heads), highest_bit(lanes));
   }
-  if (threadIdx.x == 0) pieces.runs[line * pieces.count + piece] = found;
+  if (threadIdx.x == 0) piece.pieces.runs[piece.line() * piece.pieces.count + blockIdx.y] = found;
 }
 
 template <int kBytes>
@@ -142,10 +140,9 @@ auto kernel_for(Order order) {
 
 }  // namespace
 
-void find_last_runs(const Spans& spans, const Pieces& pieces, Queue queue) {
-  launch(sort_find_last_runs,
-         {grid_over(pieces.count - 1, spans.lines.count, {1, 1}), {kThreads}, queue.stream, 0, queue.early}, spans,
-         pieces);
+void find_last_runs(const Views& rows, const Spans& spans, const Pieces& pieces, Queue queue) {
+  launch(sort_find_last_runs, {dim3(spans.lines.count, pieces.count - 1), {kWarpSize}, queue.stream, 0, queue.early},
+         rows, spans, RowPiece{{}, pieces});
 }
 
 void merge_pieces(View rows, View spare, const Pieces& pieces, Order order, Queue queue) {

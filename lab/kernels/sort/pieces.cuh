@@ -53,7 +53,7 @@ struct Pieces {
 };
 
 /// Fills `pieces.runs`. `max_span` needs them, as it counts from the start of a run.
-void find_last_runs(const Spans& spans, const Pieces& pieces, Queue queue);
+void find_last_runs(const Views& rows, const Spans& spans, const Pieces& pieces, Queue queue);
 
 /// Finishes the sort of `rows`, whose pieces are each in order. `spare` has their shape.
 void merge_pieces(View rows, View spare, const Pieces& pieces, Order order, Queue queue);

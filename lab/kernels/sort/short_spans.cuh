@@ -1,4 +1,5 @@
-// Finishes spans of up to a few threads' words, for which merging whole groups of threads would be mostly waste.
+// Finishes a warp's spans where all are of a few threads' words, for which merging whole groups of threads would be
+// mostly waste.
 #pragma once
 
 #include "lab/kernels/sort/shared_line.cuh"
@@ -9,7 +10,7 @@ constexpr int kHalfWords = kPerThread / 2;
 
 /// Whether no span of this warp covers so many whole lanes that merging groups of them is quicker than taking turns.
 __device__ inline bool suits_turns(std::uint32_t heads) {
-  constexpr int kTooManyLanes = 4;
+  constexpr int kTooManyLanes = 5;
   const unsigned covered = __ballot_sync(kFullWarp, heads == 0);
   unsigned runs = covered;
 #pragma unroll
@@ -56,57 +57,6 @@ __device__ inline void store_halves(const Words& words, std::uint32_t* mine, boo
 #pragma unroll
   for (int i = 0; i < kHalfWords; ++i) first[i] = words[i], second[i] = words[kHalfWords + i];
   __syncwarp();
-}
-
-/// A bitonic merge of the span that enters this warp. A lane takes `kEach` words from either side of the seam.
-template <int kEach>
-__device__ void merge_at_seam(std::uint32_t* line, Interval span) {
-  const int before = warp_index() * kPerWarp - 1 - lane_index(), after = warp_index() * kPerWarp + lane_index();
-  std::uint32_t *const lows = line + slot_of(before), *const highs = line + slot_of(after);
-  std::uint32_t low[kEach], high[kEach];
-#pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    low[i] = i * kWarpSize <= before - span.start ? lows[-i * kPitch] & kEntryMask : 0;
-    high[i] = i * kWarpSize < span.end - after ? highs[i * kPitch] & kEntryMask : kEntryMask;
-    put_in_order(low[i], high[i]);
-  }
-#pragma unroll
-  for (int step = kEach / 2; step > 0; step /= 2) {
-#pragma unroll
-    for (int i = 0; i < kEach; ++i) {
-      if ((i & step) == 0) put_in_order(low[i | step], low[i]), put_in_order(high[i], high[i | step]);
-    }
-  }
-#pragma unroll
-  for (int step = kWarpSize / 2; step > 0; step /= 2) {
-    const bool further = (lane_index() & step) != 0;
-#pragma unroll
-    for (int i = 0; i < kEach; ++i) {
-      const std::uint32_t other_low = __shfl_xor_sync(kFullWarp, low[i], step);
-      const std::uint32_t other_high = __shfl_xor_sync(kFullWarp, high[i], step);
-      low[i] = further ? min(low[i], other_low) : max(low[i], other_low);
-      high[i] = further ? max(high[i], other_high) : min(high[i], other_high);
-    }
-  }
-#pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    if (i * kWarpSize <= before - span.start) lows[-i * kPitch] = low[i];
-    if (i * kWarpSize < span.end - after) highs[i * kPitch] = high[i];
-  }
-}
-
-/// Each warp merges the short span that enters it, if there is one. All of the block calls this.
-__device__ inline void close_short_seams(std::uint32_t* line, const WarpHeads& warps) {
-  const unsigned crossings = warps.crossings(true);
-  if (crossings == 0) return;
-  __syncthreads();
-  if ((crossings >> warp_index() & 1) != 0) {
-    const Interval span = warps.around(warp_index());
-    const int seam = warp_index() * kPerWarp;
-    const bool is_tiny = max(seam - span.start, span.end - seam) <= kWarpSize;
-    is_tiny ? merge_at_seam<1>(line, span) : merge_at_seam<WarpHeads::kShortReach / kWarpSize>(line, span);
-  }
-  __syncthreads();
 }
 
 }  // namespace bmplab::sort

@@ -94,11 +94,6 @@ struct Spans {
     return lines.enters(line, position) || selection.cuts_at({at.x, first_row + at.y});
   }
 
-  /// Whether a run goes on from the position before into this one.
-  constexpr bool continues(int line, int position) const {
-    return !cut(line, position) && selected(line, position - 1) && selected(line, position);
-  }
-
   /// `cut` for 32 positions, as bits. Those past the end of the line are set.
   constexpr std::uint32_t cuts_from(int line, int first) const {
     const int left = lines.length - first;
