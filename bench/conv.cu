@@ -49,11 +49,12 @@ void other_sizes() {
 
 /// With the wrap border and sides that are powers of two, cuFFT needs no padding.
 void large_filters() {
-  const auto any_job = [](const std::string& what, const conv::Filter& filter, Shape shape, Border border) {
+  const auto any_job = [](const std::string& what, const conv::Filter& filter, Shape shape, Border border,
+                          double bias = 0) {
     const std::string name = "conv " + what + ", " + describe(shape) + ", against an FFT" +
                              (border == Border::wrap ? " without padding" : "");
     if (!wanted(name)) return;
-    report({name, time_ours(Plan(filter, border), kOurs, noise(shape)), "cuFFT",
+    report({name, time_ours(Plan(filter, border, bias), kOurs, noise(shape)), "cuFFT",
             time_cufft(filter, border, noise(shape)), time_copy(shape, shape)});
   };
   const auto job = [&](int side, Shape shape, Border border) {
@@ -68,6 +69,7 @@ void large_filters() {
     any_job("127x127 of gain 2", high_gain_filter(127, 127, 2), {side, side}, Border::wrap);
   }
   any_job("unsharp 21", conv::unsharp(21), {1920, 1080, Format::bgr8}, Border::mirror);
+  any_job("127x127 with ties", odd_part(high_gain_filter(127, 127, 2)), {2048, 2048}, Border::wrap, 127.5);
 }
 
 void odd_widths_and_borders() {

@@ -25,6 +25,13 @@ inline conv::Filter high_gain_filter(int width, int height, double gain) {
   return filter;
 }
 
+/// The filter less itself turned by 180 degrees. Its weights cancel, so a flat area gives exactly the bias.
+inline conv::Filter odd_part(const conv::Filter& filter) {
+  conv::Filter odd = filter;
+  for (std::size_t i = 0; i < odd.weights.size(); ++i) odd.weights[i] -= filter.weights[odd.weights.size() - 1 - i];
+  return odd;
+}
+
 inline std::string size_of(int width, int height) { return std::to_string(width) + "x" + std::to_string(height); }
 
 }  // namespace bmplab::bench
