@@ -37,7 +37,7 @@ class WarpHeads {
 
   __device__ static int warp_count() { return blockDim.x / kWarpSize; }
 
-  static constexpr int kShortReach = 512;
+  static constexpr int kShortReach = 256;
 
   /// Bit w: a span runs on from warp w - 1 into warp w. A short one has at most `kShortReach` words on either side.
   __device__ unsigned crossings(bool short_ones) const {
