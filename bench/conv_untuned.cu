@@ -55,8 +55,10 @@ void untuned_job(Dice& dice) {
 
   if (filter.weights.size() <= kMostForNpp) peer.offer("NPP", time_npp(filter, picture));
   if (filter.weights.size() >= kFewestForCufft) peer.offer("cuFFT", time_cufft(filter, border, picture));
+  const bool biased = dice.below(3) == 0;  // The peers are spared it.
+  if (biased) name += " plus 128";
   report({"conv " + name + ", " + split(kBorderNames, '|')[edge] + ", " + describe(shape),
-          time_ours(conv::Plan(filter, border), rung<conv::optimized>, picture), peer.name, peer.us,
+          time_ours(conv::Plan(filter, border, biased ? 128 : 0), rung<conv::optimized>, picture), peer.name, peer.us,
           time_copy(shape, shape)});
 }
 

@@ -117,6 +117,20 @@ BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(biases_at_the_finest_scale) {
+  // The tensor cores take up to 384 levels at this scale. The weights bring the sums back between 0 and 255.
+  const Image in = noise(on_gpu() ? Shape{300, 70, Format::bgr8} : Shape{9, 5});
+  for (const int side : {23, on_gpu() ? 127 : 41}) {
+    for (const double bias : {-385.0, -383.99, 127.3, 383.0, 385.0}) {
+      Filter filter = random_filter(side, side, 0.01);
+      for (double& weight : filter.weights) weight -= bias / 128 / (side * side);
+      Plan plan(filter, Border::mirror, bias);
+      plan.passes = {{FixedPoint(filter.weights, bias, 30), side, side}};
+      check_ladder("conv", plan, in.view(), {.layouts = {Layout::tight}, .only = kTiles});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_few_taps_on_bgra) {
   int turn = 0;
   for (const Filter& filter : {Filter{3, 1, {-1, 0, 2}}, random_filter(2, 2), random_filter(4, 1), random_filter(1, 4),

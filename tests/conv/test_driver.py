@@ -1,3 +1,4 @@
+import json
 import os
 
 import numpy as np
@@ -60,3 +61,15 @@ def test_a_large_filter_is_the_same_by_every_engine_and_with_no_room_for_the_fft
         np.testing.assert_array_equal(filtered("--device", "emu", "--variant", variant), expected)
     small_device = {"env": {**os.environ, "BMPLAB_EMULATOR_MEMORY": "900000"}}
     np.testing.assert_array_equal(filtered("--device", "emu", "--variant", "optimized", **small_device), expected)
+
+
+@pytest.mark.parametrize(("side", "gain"), [(9, 0.001), (21, 0.3), (45, 1), (45, 4)])
+@pytest.mark.parametrize("bias", [-255, 127.5, 128, 255])
+def test_a_bias_keeps_a_filter_on_the_tensor_cores(run, noise, tmp_path, side, gain, bias):
+    weights = np.random.default_rng(side).normal(0, gain / side, (side, side))
+    weights += (128 - bias) / 128 / side**2 - weights.mean()  # Results stay near the middle, unclamped.
+    np.savetxt(tmp_path / "f.txt", weights)
+    options = "--filter-file", "f.txt", "--bias", bias, "--variant", "tensor", "--counters", "--verify", "--json"
+    report = json.loads(run("conv", "in.bmp", "-o", "out.bmp", *options).stdout)
+    assert [each["kernel"] for each in report["counters"]] == ["conv_tensor"]
+    assert_close(np.asarray(Image.open(tmp_path / "out.bmp")), correlate(noise, weights) + bias)

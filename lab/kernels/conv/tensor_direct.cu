@@ -23,7 +23,8 @@ struct Program {
                                                  ceil_div(kMaxFilterSide, kPatchHeight* kTallestStack));
 
   const uint4* operands;  ///< One a patch, in order.
-  int lead, offset, shift, stack_count;
+  int lead, shift, stack_count;
+  int offsets[2];  ///< The pass's offset as a low digit and the rest, as a bias at a fine scale outgrows an int32.
   Stack stacks[kMaxStacks];
 };
 
@@ -76,7 +77,7 @@ struct DirectEngine : Program {
     const uint4* operand = operands + lane;
     Sums sums;
 #pragma unroll
-    for (int i = 0; i < 4 * kRows; ++i) sums[i / 4][i % 4] = i % 4 < 2 ? offset : 0;
+    for (int i = 0; i < 4 * kRows; ++i) sums[i / 4][i % 4] = offsets[i % 4 / 2];
 
     const auto under = [&](Stack stack) { return window + stack.row * step + stack.column * kPatchWidth; };
     int index = 0;
@@ -141,7 +142,9 @@ void add_stacks(const Pass& pass, int low_digit, Program& program, std::vector<u
 
 /// Empty where the weights are past the engine's range.
 std::optional<Program> program_for(const Pass& pass, std::vector<uint4>& operands) {
-  Program program{nullptr, window_lead(pass.width), static_cast<int>(pass.offset), pass.shift};
+  const std::int64_t high_offset = pass.offset >> 8;
+  if (std::abs(high_offset) > INT32_MAX / 4 * 3) return std::nullopt;  // A digit's sums take up to a quarter.
+  Program program{nullptr, window_lead(pass.width), pass.shift, 0, {int(pass.offset & 255), int(high_offset)}};
   const auto add_carry = [&](std::uint8_t bits) {
     program.stacks[program.stack_count++] = {0, bits, 0};
     program.shift -= 8 + bits;
@@ -154,7 +157,7 @@ std::optional<Program> program_for(const Pass& pass, std::vector<uint4>& operand
   const double largest_sum = 255 * pass.sum_magnitude + std::abs(pass.offset);
   if (std::ldexp(largest_sum, program.shift - pass.shift) >= INT32_MAX) add_carry(0);
   // A carry can only drop bits of fraction, and a filter with weights in the hundreds may have too few.
-  if (program.shift < 0 || operands.empty() || std::abs(pass.offset) > INT32_MAX / 4 * 3) return std::nullopt;
+  if (program.shift < 0 || operands.empty()) return std::nullopt;
   return program;
 }
 
