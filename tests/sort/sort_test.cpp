@@ -119,10 +119,12 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
     check_ladder("sort", Plan({.key = Key::hue, .angle = 90}), picture.view(), tight);
     check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 500, .max_span = 9, .angle = -30}), picture.view(),
                  {.layouts = {Layout::offset}, .mask = mask.view()});
-    for (const int height : {130, 3073}) {
+    for (const int height : {130, 1537}) {
       check_ladder("sort", Plan({.angle = 90}), streaks({12, height, format}, 9).view(),
                    {.layouts = {Layout::tight}, .only = kTopRung});
     }
+    check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 500, .angle = 90}), noise({13, 1537, format}).view(),
+                 {.layouts = {Layout::tight}, .only = kTopRung});
     check_long_rows(3301, 2, format, Key::rgb, kTopRung);
   }
   for (const int cap : {30, 100, 400}) {
@@ -138,9 +140,9 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
 
 BOOST_AUTO_TEST_CASE(columns_in_strips_and_straightened) {
   int turn = 0;
-  // Columns go in strips up to 1,536 pixels, or up to 3,072 where there are few.
+  // Columns go in strips up to 1,536 pixels.
   for (const auto& [width, height] :
-       {std::pair{8, 128}, {19, 129}, {16, 3072}, {9, 3073}, {on_gpu() ? 1100 : 17, 1537}}) {
+       {std::pair{8, 128}, {19, 129}, {16, 1536}, {9, 3073}, {on_gpu() ? 1100 : 17, 1537}}) {
     for (const Format format : kByteFormats) {
       const Image picture = streaks({width, height, format}, 40, ++turn), mask = mask_for(picture.shape());
       const sort::Options options{.mode = turn % 4 == 0   ? Mode::random
@@ -157,6 +159,19 @@ BOOST_AUTO_TEST_CASE(columns_in_strips_and_straightened) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(transposes_of_ragged_tiles_at_every_alignment) {
+  // A tile is 128x64.
+  int turn = 0;
+  for (const int width : {1, 3, 4, 7, 8, 128, 131, 132}) {
+    for (const Format format : kByteFormats) {
+      const Shape shape{width, 1536 + std::array{1, 5, 16, 47, 64}[turn++ % 5], format};
+      Walk walk{.only = kTopRung};
+      if (width > 8 && !on_gpu()) walk.layouts = {static_cast<Layout>(turn % 4)};
+      check_ladder("sort", Plan({.max_span = 9, .angle = 90}), noise(shape, turn).view(), walk);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(edges_at_every_alignment) {
   for (const Format format : kByteFormats) {
     for (const Shape shape : {Shape{1, 1, format}, Shape{120, 40, format}, Shape{243, 43, format}}) {
@@ -168,7 +183,8 @@ BOOST_AUTO_TEST_CASE(edges_at_every_alignment) {
 }
 
 BOOST_AUTO_TEST_CASE(edges_on_straightened_columns) {
-  for (const Shape shape : {Shape{131, 3075}, Shape{7, 3073, Format::bgr8}, Shape{3, 33001, Format::bgra8}}) {
+  for (const Shape shape : {Shape{131, 1539}, Shape{120, 1600, Format::bgr8}, Shape{7, 1537, Format::bgr8},
+                            Shape{1, 1544}, Shape{12, 1564, Format::bgra8}, Shape{3, 33001, Format::bgra8}}) {
     const Image picture = noise(shape), mask = mask_for(shape);
     for (const bool masked : {false, true}) {
       check_ladder("sort", Plan({.mode = Mode::edges, .threshold = 400, .angle = 90}), picture.view(),

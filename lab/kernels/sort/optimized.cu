@@ -1,6 +1,6 @@
 // Idea: one kernel (sort_lines.cuh) reads a line, finds its spans, sorts them in registers and writes it, and skips
 // every merge that no span needs. Short columns go through it in strips (strip.cuh). Other lines that are not rows are
-// straightened first (passes.cu), and lines too long for a block are sorted in pieces (pieces.cuh).
+// straightened first (passes.cuh), and lines too long for a block are sorted in pieces (pieces.cuh).
 // Limit: instruction issue, most of it for the networks' minima and maxima.
 #include "lab/kernels/sort/plan.hpp"
 #include "lab/kernels/sort/sort_lines.cuh"
@@ -24,10 +24,9 @@ int most_threads() {
 
 constexpr int strip_threads(const Lines& lines) { return ceil_div(lines.length, Strip::kRowsAWarp) * kWarpSize; }
 
-/// Strips beat two transposes where an SM holds two of them, or has only one to do.
+/// Strips beat two transposes where an SM holds two of them.
 bool suits_strips(const Lines& lines, int most_threads) {
-  const bool one_each = lines.count <= Strip::kColumns * device_attribute(cudaDevAttrMultiProcessorCount);
-  return lines.is_columns() && strip_threads(lines) <= std::min(most_threads, one_each ? 768 : 384);
+  return lines.is_columns() && strip_threads(lines) <= std::min(most_threads, kQuickThreads / 2);
 }
 
 class Sorter {
@@ -41,11 +40,8 @@ class Sorter {
                plan.selection.max_span};
     in_strips_ = suits_strips(lines, most);
     block = {in_strips_ ? strip_threads(lines) : pieces_.length / kPerThread};
-    // Sobel's strength is the same in a transposed picture, which saves straightening the edges.
-    edges_last_ = plan.selection.finds_edges() && lines.is_columns() && !in_strips_;
-    if (plan.selection.finds_edges()) {
-      edges_ = DeviceImage(edges_last_ ? Shape{picture.height, picture.width} : Shape{picture.width, picture.height});
-    }
+    edges_on_the_way_ = plan.selection.finds_edges() && lines.is_columns() && !in_strips_;
+    if (plan.selection.finds_edges() && !edges_on_the_way_) edges_ = DeviceImage({picture.width, picture.height});
     const Format format = lines.slope != 0 && picture.format == Format::bgr8 ? Format::bgra8 : picture.format;
     if (pieces_.count > 1) {
       heads_ = DeviceBuffer<int2>(std::size_t(lines.count) * pieces_.count), runs_ = DeviceBuffer<int>(heads_.size());
@@ -61,7 +57,7 @@ class Sorter {
     const Queue queue{stream, early_};
     Spans spans(plan_.selection, plan_.direction, frame);
     const Lines& lines = spans.lines;
-    if (plan_.selection.finds_edges() && !edges_last_) {
+    if (plan_.selection.finds_edges() && !edges_on_the_way_) {
       const View edges = edges_.view().rows(0, frame.in.height);
       mask_edges(spans, edges, queue);
       spans.mask = edges, spans.selection.edge_limit = -1;
@@ -73,11 +69,15 @@ class Sorter {
     }
     if (lines.is_rows()) return sort_rows(views, spans, queue);
 
-    const View rows = as_rows(rows_, lines), mask_rows = views.mask.empty() ? View{} : as_rows(mask_rows_, lines);
-    straighten(frame.in, lines, rows, queue);
-    if (!mask_rows.empty()) straighten(views.mask, lines, mask_rows, queue);
-    if (edges_last_) mask_edges(Spans(plan_.selection, {}, {rows, rows, mask_rows}), as_rows(edges_, lines), queue);
-    sort_rows({rows, rows, edges_last_ ? as_rows(edges_, lines) : mask_rows}, spans, queue);
+    const View rows = as_rows(rows_, lines);
+    const View mask_rows = views.mask.empty() && !edges_on_the_way_ ? View{} : as_rows(mask_rows_, lines);
+    if (edges_on_the_way_) {
+      straighten_columns_with_edges(spans, rows, mask_rows, queue);
+    } else {
+      straighten(frame.in, lines, rows, queue);
+      if (!mask_rows.empty()) straighten(views.mask, lines, mask_rows, queue);
+    }
+    sort_rows({rows, rows, mask_rows}, spans, queue);
     unstraighten(rows, lines, frame.out, queue);
   }
 
@@ -115,7 +115,7 @@ class Sorter {
 
   Plan plan_;
   int processors_ = device_attribute(cudaDevAttrMultiProcessorCount);
-  bool early_, in_strips_, edges_last_;
+  bool early_, in_strips_, edges_on_the_way_;
   Pieces pieces_;
   DeviceImage edges_, rows_, mask_rows_, spare_;
   DeviceBuffer<int2> heads_;

@@ -1,4 +1,4 @@
-// Idea: a transpose, generalised to any slope. A block takes a rectangle of the picture through shared memory, so
+// Idea: a transpose, generalised to slanted lines. A block takes a rectangle of the picture through shared memory, so
 // that the picture is accessed along its rows and the straightened copy along its lines.
 // Limit: memory speed.
 #include "lab/kernels/ptx.cuh"
@@ -55,8 +55,6 @@ __device__ void along_lines(const Lines& lines, View rows, Pixel* tile, Move mov
   lines.steep ? along_lines<true>(lines, rows, tile, move) : along_lines<false>(lines, rows, tile, move);
 }
 
-// Columns of BGR stay BGR. Of four lanes, three move a word, from `lead` bytes into their pixel.
-
 __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, Lines lines, View rows) {
   __shared__ Pixel tile[kTile.y * kTilePitch];
   ptx::await_previous_kernel();
@@ -68,10 +66,6 @@ __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, L
   __syncthreads();
   if (rows.format == Format::gray8) {
     along_lines(lines, rows, tile, [](const Pixel* slot, std::uint8_t* bytes) { *bytes = *slot; });
-  } else if (rows.format == Format::bgr8) {
-    along_lines<true>(lines, rows, tile, [lead = threadIdx.x % 4](const Pixel* slot, std::uint8_t* bytes) {
-      if (lead < 3) *reinterpret_cast<Pixel*>(bytes + lead) = bgr_word(lead, slot[0], slot[kTilePitch]);
-    });
   } else {
     along_lines(lines, rows, tile,
                 [](const Pixel* slot, std::uint8_t* bytes) { *reinterpret_cast<Pixel*>(bytes) = *slot; });
@@ -80,25 +74,14 @@ __global__ void __launch_bounds__(kThreads) sort_straighten(ConstView picture, L
 
 __global__ void __launch_bounds__(kThreads, 4) sort_unstraighten(View rows, Lines lines, View picture) {
   __shared__ Pixel tile[kTile.y * kTilePitch];
-  const bool packed = rows.format == Format::bgr8, gray = rows.format == Format::gray8;
-  const int of_four = threadIdx.x % 4;
+  const int skew = rows.format == Format::gray8 ? threadIdx.x % 4 : 0;
   ptx::await_previous_kernel();
   along_lines(lines, rows, tile,
-              [lead = packed ? of_four
-                      : gray ? -of_four
-                             : 0](Pixel* slot, const std::uint8_t* bytes) {
-                if (lead < 3) ptx::copy_async<4>(slot, bytes + lead);
-              });
+              [skew](Pixel* slot, const std::uint8_t* bytes) { ptx::copy_async<4>(slot, bytes - skew); });
   ptx::commit_copies();
   ptx::wait_for_copies();
   __syncthreads();
   if (warp_index() >= kRowWarps) return;
-  if (const int lead = first_tile_row() % 4; packed && lead != 0) {
-    const auto unpack = [lead](const Pixel& word) {
-      return bgr_pixel(lead, (&word)[-kTilePitch], lead < 3 ? word : 0);
-    };
-    return store_quads<3>(picture, tile_quads(lines), quad_slots(tile), 4 * kTilePitch, unpack);
-  }
   const Pixel* const slots = quad_slots(tile);
   for_format(picture.format, [&](auto bytes) {
     store_quads<bytes()>(picture, tile_quads(lines), slots, 4 * kTilePitch, [&](const Pixel& word) {
@@ -111,12 +94,12 @@ __global__ void __launch_bounds__(kThreads, 4) sort_unstraighten(View rows, Line
 }  // namespace
 
 void straighten(ConstView picture, const Lines& lines, View rows, Queue queue) {
-  if (lines.is_columns() && rows.format == Format::gray8) return straighten_gray_columns(picture, rows, queue);
+  if (lines.is_columns()) return straighten_columns(picture, rows, queue);
   launch(sort_straighten, {grid_for(picture, lines), {kThreads}, queue.stream, 0, queue.early}, picture, lines, rows);
 }
 
 void unstraighten(View rows, const Lines& lines, View picture, Queue queue) {
-  if (lines.is_columns() && rows.format == Format::gray8) return unstraighten_gray_columns(rows, picture, queue);
+  if (lines.is_columns()) return unstraighten_columns(rows, picture, queue);
   launch(sort_unstraighten, {grid_for(picture, lines), {kThreads}, queue.stream, 0, queue.early}, rows, lines, picture);
 }
 

@@ -28,8 +28,11 @@ void straighten(ConstView picture, const Lines& lines, View rows, Queue queue);
 /// The reverse.
 void unstraighten(View rows, const Lines& lines, View picture, Queue queue);
 
-/// What those two do for gray columns. `rows` is padded to 16 bytes.
-void straighten_gray_columns(ConstView picture, View rows, Queue queue);
-void unstraighten_gray_columns(ConstView rows, View picture, Queue queue);
+/// What those two do for columns, in any format and at any alignment.
+void straighten_columns(ConstView picture, View rows, Queue queue);
+void unstraighten_columns(ConstView rows, View picture, Queue queue);
+
+/// Straightens columns, and the mask that `mask_edges` would make of them, in one pass.
+void straighten_columns_with_edges(const Spans& spans, View rows, View mask_rows, Queue queue);
 
 }  // namespace bmplab::sort

@@ -32,20 +32,21 @@ __device__ void for_format(Format format, Body body) {
   }
 }
 
+/// With `once`, the word is not needed again, so it should be the first to leave the caches.
+template <class Word>
+__device__ Word load_word(const Word* from, bool once) {
+  return once ? __ldcs(from) : *from;
+}
+template <class Word>
+__device__ void store_word(Word* to, Word word, bool once) {
+  once ? __stcs(to, word) : void(*to = word);
+}
+
 /// A lane's quads, from `first`: along its row, or down its column. Steps of four rows keep their alignment alike.
 struct QuadWalk {
   Point first;
   bool down = false;
-  bool once = false;  ///< The words are not needed again, so they should be the first to leave the caches.
-
-  template <class Word>
-  __device__ Word load(const Word* from) const {
-    return once ? __ldcs(from) : *from;
-  }
-  template <class Word>
-  __device__ void store(Word* to, Word word) const {
-    once ? __stcs(to, word) : void(*to = word);
-  }
+  bool once = false;
 
   constexpr int x(int round) const { return down ? first.x : first.x + round * kWarpQuad; }
   constexpr std::ptrdiff_t byte_step(std::ptrdiff_t stride, int bytes) const {
@@ -94,8 +95,8 @@ __device__ void load_quads(ConstView view, QuadWalk walk, Pixel* slots, int slot
   };
   if (vectors) {
     fetch_all([&](std::uint32_t* words, const std::uint32_t* from, bool wanted) {
-      const uint4 quad =
-          wanted ? walk.load(reinterpret_cast<const uint4*>(from)) : uint4{padding, padding, padding, padding};
+      const uint4 quad = wanted ? load_word(reinterpret_cast<const uint4*>(from), walk.once)
+                                : uint4{padding, padding, padding, padding};
       words[0] = quad.x, words[1 % kBytes] = quad.y, words[2 % kBytes] = quad.z, words[3 % kBytes] = quad.w,
       words[kBytes] = 0;
     });
@@ -103,7 +104,8 @@ __device__ void load_quads(ConstView view, QuadWalk walk, Pixel* slots, int slot
     const std::uint32_t blank = kBytes == 4 ? __funnelshift_l(padding, padding, 8 * shift) : 0;
     fetch_all([&](std::uint32_t* words, const std::uint32_t* from, bool wanted) {
 #pragma unroll
-      for (int k = 0; k <= kBytes; ++k) words[k] = wanted && (k < kBytes || shift != 0) ? walk.load(from + k) : blank;
+      for (int k = 0; k <= kBytes; ++k)
+        words[k] = wanted && (k < kBytes || shift != 0) ? load_word(from + k, walk.once) : blank;
     });
   }
   for (unsigned left = walk.inside(view, 1) & ~by_words; left != 0; left &= left - 1) {
@@ -139,12 +141,12 @@ __device__ void store_quads(View view, QuadWalk walk, const Pixel* slots, int sl
       pack(round);
       auto* const aligned = reinterpret_cast<std::uint32_t*>(first + round * step);
       if (vectors) {
-        walk.store(reinterpret_cast<uint4*>(aligned),
-                   uint4{words[0], words[1 % kBytes], words[2 % kBytes], words[3 % kBytes]});
+        store_word(reinterpret_cast<uint4*>(aligned),
+                   uint4{words[0], words[1 % kBytes], words[2 % kBytes], words[3 % kBytes]}, walk.once);
       }
 #pragma unroll
       for (int k = 0; k < kBytes; ++k) {
-        if (!vectors) walk.store(aligned + k, words[k]);
+        if (!vectors) store_word(aligned + k, words[k], walk.once);
       }
     }
   } else {  // A lane's last aligned word ends with the next lane's first bytes.
