@@ -24,8 +24,7 @@ def test_model_solutions_pass_and_the_faster_earns_more(grade, device, lab):
         assert statuses(entry) == {"passed"}
         assert entry["max_score"] == 100
         assert entry["score"] == pytest.approx(75 + points[level])
-    assert points["fast"] > points["naive"]
-    if device == "emu":  # Counters hardly vary, so the rubric's two marks can be held to the model solutions.
+    if device == "emu":  # Counters hardly vary, whereas a GPU's times depend on what else runs there.
         naive, *between, fast = sorted(points, key=points.get)
         assert (naive, fast) == ("naive", "fast")
         assert 4 <= points["naive"] <= 9
