@@ -19,6 +19,13 @@ std::vector<Plan> both_forms(int width, int height, Border border) {
   return {Plan(random_filter(width, height), border), Plan(random_factors(width, height), border, 3.5)};
 }
 
+/// How an H100's FFT rounds this job; none where it takes the weights in halves.
+std::optional<Rounding> rounding_of(const Plan& plan, Shape shape) {
+  const std::optional<FourierChoice> choice = choose_fourier_tile(plan, shape, {132, 2, kLongestLine});
+  BOOST_TEST(choice.has_value());
+  return choice ? choice->rounding : std::nullopt;
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(device)
@@ -98,8 +105,10 @@ BOOST_AUTO_TEST_CASE(every_kernel) {
   const Image dot = row_of(Format::gray8, {201});
   Pass& pass = doubtful.passes.front();
   pass.offset = (std::int64_t{100} << pass.shift) - std::int64_t{201} * pass.weights[3 * 37 + 18] - 1;
-  BOOST_TEST(FourierError(pass).rounding({kShortestLine, kShortestLine}).value_or(Rounding{}).doubt > 0U);
+  BOOST_TEST(rounding_of(doubtful, dot.shape()).value_or(Rounding{}).doubt > 0U);
   check_ladder("conv", doubtful, dot.view(), {.layouts = {Layout::tight}, .only = {"fft"}});
+  check_ladder("conv", Plan(cancelling_filter(1e9 + 1)), noise({9, 2, Format::bgra8}).view(),
+               {.layouts = {Layout::tight}, .only = {"fft"}});
 }
 
 BOOST_AUTO_TEST_CASE(optimized_at_random_filter_sizes) {
@@ -192,7 +201,7 @@ BOOST_AUTO_TEST_CASE(fft_rounds_ties_as_the_reference_does) {
   const Plan plan(filter, Border::wrap);
   BOOST_TEST(bytes_of(run_on_cpu(plan, CpuPath::reference, board.view()).view()) ==
              std::vector<std::uint8_t>(150 * 40, 128));
-  BOOST_TEST(choose_fourier_tile(plan, board.shape(), {132, 2, kLongestLine}).has_value());
+  BOOST_TEST(rounding_of(plan, board.shape()).has_value());
   check_ladder("conv", plan, board.view(), {.layouts = {Layout::tight}, .only = {"fft"}});
   check_ladder("conv", Plan(cancelling_filter(8e6), Border::wrap, 77), board.view(),
                {.layouts = {Layout::tight}, .only = {"fft"}});
@@ -223,8 +232,33 @@ BOOST_AUTO_TEST_CASE(fft_settles_the_sums_in_doubt) {
           sum += std::int64_t{pass.weights[i]} * view.pixel(x, y)[format == Format::gray8 ? 0 : turn % 3];
       }
       pass.offset = (std::int64_t{100} << pass.shift) - sum - (turn % 5 == 0 ? 0 : 1);
-      BOOST_TEST(FourierError(pass).rounding({kShortestLine, kShortestLine}).value_or(Rounding{}).doubt > 0U);
+      BOOST_TEST(rounding_of(plan, view).value_or(Rounding{}).doubt > 0U);
       check_ladder("conv", plan, view, {.layouts = {static_cast<Layout>(turn % 4)}, .only = {"fft"}});
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(fft_takes_the_weights_in_halves_where_flat_areas_are_ties) {
+  // The weights cancel, and the offset puts a flat area on a tie, or one unit short of it.
+  int turn = 0;
+  for (const Format format : kByteFormats) {
+    for (const Border border : kBorders) {
+      const Block size = ++turn % 2 == 0 ? Block{127, on_gpu() ? 127 : 3} : Block{on_gpu() ? 60 : 5, 34};
+      Plan plan(random_filter(size.x, size.y, 3000), border);
+      Pass& pass = plan.passes.front();
+      std::mt19937 random(turn);
+      for (int i = 0; i < size.threads() / 2; ++i) {
+        pass.weights[i] = static_cast<int>(random() >> 2) - (1 << 29);
+        pass.weights[size.threads() - 1 - i] = -pass.weights[i];
+      }
+      if (size.threads() % 2 == 1) pass.weights[size.threads() / 2] = 0;
+      pass.shift = 30, pass.offset = (std::int64_t{100} << pass.shift) - turn / 2 % 2;
+      Image picture = noise({on_gpu() ? 256 << turn % 4 : 150 * (1 + turn % 3), on_gpu() ? 300 : 50, format}, turn);
+      std::fill_n(picture.view().data, picture.shape().bytes() * 3 / 4, 20 * turn);
+      BOOST_TEST(!rounding_of(plan, picture.shape()));
+      check_ladder(
+          "conv", plan, picture.view(),
+          {.layouts = {static_cast<Layout>(turn % 4)}, .chunk_rows = std::vector<int>(turn == 5, 30), .only = {"fft"}});
     }
   }
 }

@@ -21,7 +21,7 @@ inline conv::Filter random_filter(int width, int height, double spread = 1, unsi
 }
 
 /// A row of whole weights that cancel on a chessboard. At 8,000,000 each, they are about the most that the GPU's FFT
-/// takes: its bound is under half a unit on the smallest tile alone.
+/// takes whole: its bound is under half a unit on the smallest tile alone.
 inline conv::Filter cancelling_filter(double weight) {
   conv::Filter filter{124, 1};
   for (int x = 0; x < filter.width; ++x) filter.weights.push_back(x % 4 < 2 ? weight : -weight);

@@ -151,17 +151,19 @@ BOOST_AUTO_TEST_CASE(simd_matches) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_gpu_fft_is_chosen_only_where_it_is_exact) {
+BOOST_AUTO_TEST_CASE(the_gpu_fft_takes_whole_weights_only_where_that_is_exact) {
   const FourierDevice h100{132, 2, kLongestLine};
   const Shape picture{8192, 8192};
-  const auto points = [&](const Plan& plan) {
+  const auto points = [&](const Plan& plan) {  // 0 for weights in halves.
     const std::optional<FourierChoice> choice = choose_fourier_tile(plan, picture, h100);
-    return choice ? choice->tile.threads() : 0;
+    return choice && choice->rounding ? choice->tile.threads() : 0;
   };
   for (const double gain : {0.01, 0.5, 1.0, 5.0}) BOOST_TEST(points(Plan(random_filter(127, 127, gain))) >= 512 * 1024);
   BOOST_TEST(points(Plan(unsharp(21))) >= 512 * 1024);
-  BOOST_TEST(points(Plan(gaussian(20))) == 0);  // It rounds between its passes.
-  BOOST_TEST(points(Plan(cancelling_filter(8e6))) == kShortestLine * kShortestLine);
+  BOOST_TEST(!choose_fourier_tile(Plan(gaussian(20)), picture, h100));  // It rounds between its passes.
+  const FourierError at_the_limit(Plan(cancelling_filter(8e6)).passes[0]);
+  BOOST_TEST(at_the_limit.rounding({kShortestLine, kShortestLine}).has_value());
+  BOOST_TEST(!at_the_limit.rounding({2 * kShortestLine, kShortestLine}));
   BOOST_TEST(points(Plan(cancelling_filter(1e9 + 1))) == 0);
 
   // Weights that cancel make every flat area a tie, with the right bias.
@@ -170,6 +172,15 @@ BOOST_AUTO_TEST_CASE(the_gpu_fft_is_chosen_only_where_it_is_exact) {
     odd.weights[i] -= odd.weights[127 * 127 - 1 - i], odd.weights[127 * 127 - 1 - i] = -odd.weights[i];
   BOOST_TEST(points(Plan(odd, Border::mirror, 128)) > 0);
   BOOST_TEST(points(Plan(odd, Border::mirror, 127.5)) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(halves_of_any_weights_are_exact_on_the_largest_tile) {
+  // These weights are as long, as a vector, as the largest two halves together.
+  Pass pass = Plan(random_filter(127, 127)).passes[0];
+  std::ranges::fill(pass.weights, static_cast<int>(std::hypot(high_half(INT_MIN), low_half(-1))) | 1);
+  pass.shift = 0, pass.offset = 0, pass.sum_magnitude = 127.0 * 127 * pass.weights[0];
+  const std::optional<Rounding> rounding = FourierError(pass).rounding({kLongestLine, kLongestLine});
+  BOOST_TEST((rounding && rounding->doubt == 0));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

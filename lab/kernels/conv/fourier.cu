@@ -1,7 +1,7 @@
 // Idea: in the Fourier domain a filter costs the same whatever its size. Tiles (fourier.hpp) go through in pairs, as
 // real and imaginary parts: along the rows; down the columns, times the filter's spectrum and back; back along the
 // rows. The bytes are the reference's: doubles err too little to change a level (fourier_rounding.hpp), or else the few
-// sums in doubt are done again (fourier_doubts.cuh).
+// sums in doubt are done again (fourier_doubts.cuh), or the weights go in halves so that none is.
 // Limit: memory speed, at 16 bytes a point between the three kernels.
 #include <bit>
 
@@ -64,8 +64,9 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
 #pragma unroll
     for (int i = 0; i < kPoints; ++i) {
       const int x = seat.first + i * Transform::kStep;
-      samples[0][i] = kMidGray + (x < filter.x && row < filter.y ? weights[row * filter.x + x] : 0);
-      samples[1][i] = kMidGray;
+      const int weight = x < filter.x && row < filter.y ? weights[row * filter.x + x] : 0;
+      samples[0][i] = kMidGray + (batch.ribbon.halves ? high_half(weight) : weight);
+      samples[1][i] = kMidGray - (batch.ribbon.halves ? low_half(weight) : 0);  // The conjugate is taken later.
     }
   }
   Points points;
@@ -109,8 +110,11 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
   }
 }
 
-/// The last colour of a pixel takes its alpha along. The code for doubts costs 2 us even where it does not run.
-template <int kLength, bool kDoubts>
+/// The code for doubts costs 2 us even where it does not run, so each way to round has its own kernel.
+enum class Sums { sure, in_doubt, in_halves };
+
+/// The last colour of a pixel takes its alpha along.
+template <int kLength, Sums kSums>
 __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength))
     conv_fourier_rows_back(const __grid_constant__ TileBatch batch, Rounding rounding, IntegerFilter exact) {
   using Transform = LineTransform<kLength>;
@@ -128,14 +132,18 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
   const int bytes = batch.out.pixel_bytes();
   unsigned doubts = 0;
 #pragma unroll
-  for (int part = 0; part < 2; ++part) {
+  for (int part = 0; part < (kSums == Sums::in_halves ? 1 : 2); ++part) {
     if (row >= ribbon.band_height) break;
     int levels[kPoints];
 #pragma unroll
     for (int i = 0; i < kPoints; ++i) {
-      const long long split = __double_as_longlong((part == 0 ? points[i].re : points[i].im) + rounding.offset);
-      levels[i] = min(max(int(split >> kFractionBits), kLevelZero), kLevelZero + 255) - kLevelZero;
-      if (unsigned(split) < rounding.doubt) doubts |= 1U << (part * kPoints + i);
+      if constexpr (kSums == Sums::in_halves) {
+        levels[i] = exact.level(__double2ll_rn(points[i].re) * (1 << kHalfBits) + __double2ll_rn(points[i].im));
+      } else {
+        const long long split = __double_as_longlong((part == 0 ? points[i].re : points[i].im) + rounding.offset);
+        levels[i] = min(max(int(split >> kFractionBits), kLevelZero), kLevelZero + 255) - kLevelZero;
+        if (unsigned(split) < rounding.doubt) doubts |= 1U << (part * kPoints + i);
+      }
     }
     batch.for_each_panel(pair, part, ribbon.step, [&](int left, int y, int channel) {
       if (y + row >= batch.out.height) return;
@@ -153,7 +161,7 @@ __global__ void __launch_bounds__(threads_a_block(kLength), blocks_an_sm(kLength
       for_each_output([&](int i, int at) { line[at + 1] = levels[i]; });
     });
   }
-  if constexpr (kDoubts) settle_doubts<Transform::kStep>(batch, exact, pair, top, doubts);
+  if constexpr (kSums == Sums::in_doubt) settle_doubts<Transform::kStep>(batch, exact, pair, top, doubts);
 }
 
 std::size_t shared_bytes_for(int length) { return sizeof(Complex) * lines_a_block(length) * line_pitch(length); }
@@ -163,15 +171,17 @@ struct Passes {
   int length;
   decltype(&conv_fourier_rows<kShortestLine>) rows;
   decltype(&conv_fourier_columns<kShortestLine>) columns;
-  decltype(&conv_fourier_rows_back<kShortestLine, false>) rows_back;
+  decltype(&conv_fourier_rows_back<kShortestLine, Sums::sure>) rows_back;
 
   template <int kLength = kShortestLine>
-  static Passes of(int length, bool doubts = false) {
+  static Passes of(int length, Sums sums = Sums::sure) {
     if constexpr (kLength < kLongestLine) {
-      if (length != kLength) return of<2 * kLength>(length, doubts);
+      if (length != kLength) return of<2 * kLength>(length, sums);
     }
     return {kLength, conv_fourier_rows<kLength>, conv_fourier_columns<kLength>,
-            doubts ? conv_fourier_rows_back<kLength, true> : conv_fourier_rows_back<kLength, false>};
+            sums == Sums::sure       ? conv_fourier_rows_back<kLength, Sums::sure>
+            : sums == Sums::in_doubt ? conv_fourier_rows_back<kLength, Sums::in_doubt>
+                                     : conv_fourier_rows_back<kLength, Sums::in_halves>};
   }
 
   LaunchShape shape(int grid_x, int grid_y, cudaStream_t stream = nullptr, bool early = false) const {
@@ -192,14 +202,19 @@ std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture
 Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice) {
   const Block tile = choice.tile;
   const Pass& pass = plan.passes.front();
-  const Passes across = Passes::of(tile.x, choice.rounding.doubt != 0), down = Passes::of(tile.y);
+  const bool halves = !choice.rounding;
+  const Rounding rounding = choice.rounding.value_or(Rounding{});
+  const Passes across = Passes::of(tile.x, halves                ? Sums::in_halves
+                                           : rounding.doubt != 0 ? Sums::in_doubt
+                                                                 : Sums::sure),
+               down = Passes::of(tile.y);
   allow_all_shared_memory(across.rows), allow_all_shared_memory(down.columns),
       allow_all_shared_memory(across.rows_back);
   const int row_lines = lines_a_block(tile.x), column_lines = lines_a_block(tile.y);
   const bool early = can_start_early(across.rows);
 
   // A lower frame may have taller bands, so there is always room for one whole tile.
-  const Ribbon largest({pass.width, pass.height}, tile, picture, plan.border);
+  const Ribbon largest({pass.width, pass.height}, tile, picture, plan.border, halves);
   const auto scratch = share_buffer<Complex>(
       std::clamp<std::size_t>(largest.pairs * largest.points_a_pair(), tile.threads(), kMostScratchPoints));
   const auto roots = share_buffer<Complex>(first_roots());
@@ -210,12 +225,12 @@ Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice) {
   common.ribbon.rows = round_up(pass.height, row_lines);
   launch(across.rows, across.shape(common.ribbon.rows / row_lines, 1), common, weights->data());
   launch(down.columns, down.shape(1, tile.x / column_lines), common, spectrum->data(),
-         std::ldexp(1.0 / tile.threads(), -pass.shift));
+         std::ldexp(1.0 / tile.threads(), halves ? 0 : -pass.shift));
   BMPLAB_CUDA(cudaStreamSynchronize(nullptr));
 
-  const IntegerFilter exact{weights->data(), pass.offset, pass.shift};
+  const IntegerFilter exact{weights->data(), halves ? offset_for_halves(pass) : pass.offset, pass.shift};
   return {{threads_a_block(tile.x)}, [=, keep = std::pair(roots, weights)](const Frame& frame, cudaStream_t stream) {
-            const Ribbon ribbon(largest.filter, tile, frame.in, common.border);
+            const Ribbon ribbon(largest.filter, tile, frame.in, common.border, halves);
             TileBatch batch = common;
             batch.ribbon = ribbon, batch.in = frame.in, batch.out = frame.out;
             const int most = static_cast<int>(scratch->size() / ribbon.points_a_pair());
@@ -225,7 +240,7 @@ Kernel fourier(const Plan& plan, Shape picture, const FourierChoice& choice) {
               launch(down.columns, down.shape(pairs, tile.x / column_lines, stream, early), batch, spectrum->data(),
                      0.0);
               launch(across.rows_back, across.shape(ceil_div(ribbon.band_height, row_lines), pairs, stream, early),
-                     batch, choice.rounding, exact);
+                     batch, rounding, exact);
               batch.first_pair += pairs;
             }
           }};

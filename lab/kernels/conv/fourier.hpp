@@ -18,8 +18,10 @@ struct Ribbon {
   int rows = 0;         ///< With the halo, rounded up to whole blocks.
   int step = 0;         ///< From one tile to the next.
   int pairs = 0;        ///< Of tiles.
+  bool halves = false;  ///< Of weights (fourier_rounding.hpp). A pair's second tile then lies past the ribbon's end.
+  int pair_step = 0, part_step = 0;  ///< From one pair to the next, and from its first tile to its second.
 
-  Ribbon(Block filter_size, Block tile_size, Shape picture, Border border);
+  Ribbon(Block filter_size, Block tile_size, Shape picture, Border border, bool in_halves);
 
   std::size_t points_a_pair() const { return std::size_t(tile.x) * rows; }
 };
@@ -33,11 +35,11 @@ struct FourierDevice {
 
 struct FourierChoice {
   Block tile;
-  Rounding rounding;
-  double microseconds;  ///< An estimate.
+  std::optional<Rounding> rounding;  ///< Without one, the weights go in halves.
+  double microseconds;               ///< An estimate.
 };
 
-/// The quickest tile that has a Rounding. None for a separable plan.
+/// The quickest tile. None for a separable plan.
 std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture, const FourierDevice& device);
 
 /// The same for the current device, and its Kernel.

@@ -26,7 +26,7 @@ struct TileBatch {
   /// place in the picture of the tile's first output.
   template <class Visit>
   __device__ void for_each_panel(int pair, int part, int count, Visit visit) const {
-    const int start = (2 * (first_pair + pair) + part) * ribbon.step;
+    const int start = (first_pair + pair) * ribbon.pair_step + part * ribbon.part_step;
 #pragma unroll 1
     for (int panel = start / ribbon.panel_width; panel < ribbon.panels && panel * ribbon.panel_width < start + count;
          ++panel) {

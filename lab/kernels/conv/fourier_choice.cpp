@@ -24,8 +24,8 @@ double microseconds_for_doubts(const Rounding& rounding, const Ribbon& ribbon, c
 
 }  // namespace
 
-Ribbon::Ribbon(Block filter_size, Block tile_size, Shape picture, Border border)
-    : filter(filter_size), tile(tile_size), colours(std::min(picture.pixel_bytes(), 3)) {
+Ribbon::Ribbon(Block filter_size, Block tile_size, Shape picture, Border border, bool in_halves)
+    : filter(filter_size), tile(tile_size), colours(std::min(picture.pixel_bytes(), 3)), halves(in_halves) {
   // A transform wraps by itself, so one that is just as long as the picture needs no halo for that border.
   const bool wraps = border == Border::wrap;
   const Block halo{wraps && picture.width == tile.x ? 0 : filter.x - 1,
@@ -33,7 +33,8 @@ Ribbon::Ribbon(Block filter_size, Block tile_size, Shape picture, Border border)
   const int bands = ceil_div(picture.height, tile.y - halo.y);
   panels = bands * colours, panel_width = picture.width + halo.x;
   band_height = ceil_div(picture.height, bands), rows = round_up(band_height + halo.y, 4);
-  step = tile.x - halo.x, pairs = ceil_div(panels * panel_width - halo.x, 2 * step);
+  step = tile.x - halo.x, pair_step = halves ? step : 2 * step, part_step = halves ? panels * panel_width : step;
+  pairs = ceil_div(panels * panel_width - halo.x, pair_step);
 }
 
 std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture, const FourierDevice& device) {
@@ -45,10 +46,10 @@ std::optional<FourierChoice> choose_fourier_tile(const Plan& plan, Shape picture
   for (Block tile{kShortestLine}; tile.x <= device.longest_line; tile.x *= 2) {
     for (tile.y = kShortestLine; tile.y <= device.longest_line && tile.threads() <= kMostPoints; tile.y *= 2) {
       const std::optional<Rounding> rounding = error.rounding(tile);
-      if (!rounding) continue;
-      const Ribbon ribbon({pass.width, pass.height}, tile, picture, plan.border);
-      const double time = microseconds(ribbon, device) + microseconds_for_doubts(*rounding, ribbon, device);
-      if (!best || time < best->microseconds) best = {tile, *rounding, time};
+      const Ribbon ribbon({pass.width, pass.height}, tile, picture, plan.border, !rounding);
+      const double time =
+          microseconds(ribbon, device) + (rounding ? microseconds_for_doubts(*rounding, ribbon, device) : 0);
+      if (!best || time < best->microseconds) best = {tile, rounding, time};
     }
   }
   return best;

@@ -11,6 +11,8 @@ struct IntegerFilter {
   std::int64_t offset;
   int shift;
 
+  __device__ int level(std::int64_t sum) const { return clamp_to_byte((sum + offset) >> shift); }
+
   /// This warp's share of one output's sum: some squares of 32 by 32 weights.
   __device__ long long share_of_sum(const TileBatch& batch, int x, int y, int channel) const {
     const ConstView& in = batch.in;
@@ -60,7 +62,7 @@ __device__ void settle_doubts(const TileBatch& batch, const IntegerFilter& filte
       const unsigned long long share = filter.share_of_sum(batch, x, y, channel);
       if (threadIdx.x % kWarpSize == 0) atomicAdd(&sum, share);
       __syncthreads();
-      if (mine) batch.out.pixel(x, y)[channel] = clamp_to_byte((std::int64_t(sum) + filter.offset) >> filter.shift);
+      if (mine) batch.out.pixel(x, y)[channel] = filter.level(std::int64_t(sum));
     });
     if (mine) doubts &= doubts - 1;
   }

@@ -2,6 +2,14 @@
 
 namespace bmplab::conv {
 
+std::int64_t offset_for_halves(const Pass& pass) {
+  // A single tile's imaginary part is black, which adds its product with each half to the other half's sum.
+  std::int64_t sum = 0;
+  for (const int weight : pass.weights)
+    sum += std::int64_t{weight} + high_half(weight) - (std::int64_t{low_half(weight)} << kHalfBits);
+  return pass.offset + kMidGray * sum;
+}
+
 FourierError::FourierError(const Pass& pass)
     : shift_(pass.shift), largest_sum_(255 * pass.sum_magnitude + std::abs(static_cast<double>(pass.offset))) {
   double squares = 0;

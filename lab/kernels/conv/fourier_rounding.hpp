@@ -22,6 +22,15 @@ struct Rounding {
   double share_in_doubt() const { return std::ldexp(doubt, -kFractionBits); }
 };
 
+/// Where there is no Rounding, a weight's two halves become its real and its imaginary part, and tiles go through
+/// singly. Halves are so small that both sums still round to the right whole numbers.
+constexpr int kHalfBits = 16;
+constexpr int high_half(int weight) { return weight >> kHalfBits; }
+constexpr int low_half(int weight) { return weight & ((1 << kHalfBits) - 1); }
+
+/// What to add to those two sums, once joined, in place of the pass's offset.
+std::int64_t offset_for_halves(const Pass& pass);
+
 class FourierError {
  public:
   explicit FourierError(const Pass& pass);
