@@ -7,11 +7,12 @@
 namespace bmplab::sort {
 namespace {
 
+/// More blocks would leave a patch too few registers.
+constexpr int blocks_an_sm(int bytes) { return bytes == 1 ? 8 : bytes == 3 ? 5 : 4; }
+
 /// Tiles follow the picture's rows in both directions, from the bottom up. The straightened copy should stay in L2.
 template <int kBytes, bool kToPicture>
-__global__ void __launch_bounds__(kTurnThreads, kBytes == 1   ? 8
-                                                : kBytes == 3 ? 5
-                                                              : 4) sort_transpose(ConstView from, View to) {
+__global__ void __launch_bounds__(kTurnThreads, blocks_an_sm(kBytes)) sort_transpose(ConstView from, View to) {
   __shared__ TurnedTile<kBytes> tile;
   const int across = blockIdx.x, down = gridDim.y * gridDim.z - 1 - block_row();
   const Point corner{(kToPicture ? down : across) * kTurnTile.x, (kToPicture ? across : down) * kTurnTile.y};
