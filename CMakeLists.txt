@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(bmplab VERSION 0.1.0 DESCRIPTION "CUDA image labs, from naive to optimized" LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "bmplab needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Remove the build folder, then set CXX or use environment.yml: see docs/install.md.")
+endif()
 
 option(BMPLAB_CUDA "Build for GPUs when a CUDA toolkit is found" ON)
 option(BMPLAB_PROGRAMS "Build the programs and the emulator as well as the library" ${PROJECT_IS_TOP_LEVEL})
@@ -11,8 +16,10 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # A project that fetches this one and names no build type still gets fast kernels.
 add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
-set(CMAKE_CXX_STANDARD 20)
+# nvcc stops at C++20, and so do .cu files, the headers that they include, and the library's headers.
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

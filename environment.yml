@@ -4,9 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cxx-compiler
-  - gxx=13
-  - cmake>=3.22
+  - gxx_linux-64=16
+  - gxx=16
+  - cmake>=4.4
   - make
   - ninja
   - pkg-config

@@ -6,7 +6,7 @@ FUZZ_DIR := $(BUILD)/fuzz
 # Prints the first clang that has libFuzzer and the sanitizers' libraries, or fails.
 FUZZ_CLANG = (for clang in $(CLANG) clang++ $$(ls -r /usr/bin/clang++-[0-9]* 2>/dev/null); do \
   echo 'extern "C" int LLVMFuzzerTestOneInput() { return 0; }' | \
-  $$clang -x c++ -std=c++20 -fsanitize=fuzzer,address,undefined -o $(FUZZ_DIR)/probe - 2>/dev/null && \
+  $$clang -x c++ -std=c++23 -fsanitize=fuzzer,address,undefined -o $(FUZZ_DIR)/probe - 2>/dev/null && \
   echo $$clang && exit; done; false)
 
 fuzz: ## fuzz the picture and filter parsers under ASan and UBSan (FUZZ=, FUZZ_SECONDS=)

@@ -27,6 +27,15 @@ fs::path find_compiler(const std::string& name, const fs::path& preferred) {
   return fs::canonical(path.parent_path()) / path.filename();
 }
 
+/// The compiler's own `bin` folder. The command that starts it may be a script or a cache that lives elsewhere.
+fs::path home_of(const fs::path& compiler) {
+  const Scratch scratch;
+  const Ending ending = run_process({{compiler, "-print-libgcc-file-name"}, scratch.path(), kCompilerLimits});
+  if (!ending.succeeded()) throw Error(compiler.string() + " " + ending.describe(kCompilerLimits));
+  // PREFIX/lib/gcc/TARGET/VERSION/libgcc.a
+  return (fs::path(lines_of(ending.printed).back()).parent_path() / "../../../../bin").lexically_normal();
+}
+
 Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -52,7 +61,7 @@ BuildFailure explain(const Exercise& exercise, const Ending& ending) {
 }  // namespace
 
 Toolchain::Toolchain(const std::optional<Gpu>& gpu, const Words& definitions, Sandbox::Options sandbox)
-    : cxx_(find_compiler("g++", kBuildCxx)),
+    : cxx_(find_compiler("g++", gpu ? kBuildNvccHost : kBuildCxx)),
       nvcc_(gpu ? find_compiler("nvcc", kBuildNvcc) : ""),
       sanitizer_(gpu ? find_program("compute-sanitizer", nvcc_.parent_path() / "compute-sanitizer") : ""),
       sandbox_(with_tools(std::move(sandbox))) {
@@ -81,6 +90,7 @@ Sandbox::Options Toolchain::with_tools(Sandbox::Options options) const {
   for (const fs::path& tool : {cxx_, nvcc_, sanitizer_}) {
     if (!tool.empty()) options.tools.insert(options.tools.end(), {tool, fs::canonical(tool)});
   }
+  options.tools.push_back(home_of(cxx_) / cxx_.filename());
   options.readable = {libraries(), emulator_headers()};
   options.gpu = for_gpu();
   return options;

@@ -1,7 +1,8 @@
 # A project of its own, as libFuzzer needs clang and every parser built with the sanitizers. See `make fuzz`.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(bmplab_fuzz LANGUAGES CXX)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
 find_package(PkgConfig REQUIRED)
 
