@@ -43,6 +43,6 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -DNDEBUG")
-# Links use the C++ library of GCC 16, which the older GCC's folders would hide.
-list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
+# Links search the toolkit's folders alone: the older GCC's would hide the C++ library of GCC 16.
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
 list(APPEND BMPLAB_TARGETS gpu)
