@@ -35,7 +35,7 @@ endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
-# The Gradescope zip leaves this out: it runs no SIMD path, and Gradescope's image may lack Highway 1.0.
+# The Gradescope zip leaves this out: it runs no SIMD path.
 include(cmake/Simd.cmake OPTIONAL)
 
 add_library(bmplab_headers INTERFACE)

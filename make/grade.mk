@@ -35,10 +35,9 @@ gradescope: ## pack the Gradescope autograder of LAB=, with RUBRIC=file if given
 	$(GRADE_NEEDS_LAB)
 	@$(NEED) zip
 	@$(call GRADE_COPY,$(BUILD)/gradescope,LICENSE* CMakeLists.txt cmake/DeviceCode.cmake cmake/Emulator.cmake \
-	  scripts/packages.sh lab/bmp lab/drivers/CMakeLists.txt lab/drivers/cli lab/drivers/shared lab/emulator lab/grader \
-	  lab/runtime lab/kernels/*.* lab/kernels/$(LAB) lab/exercises/$(LAB))
+	  environment.yml scripts/packages.sh lab/bmp lab/drivers/CMakeLists.txt lab/drivers/cli lab/drivers/shared \
+	  lab/emulator lab/grader lab/runtime lab/kernels/*.* lab/kernels/$(LAB) lab/exercises/$(LAB))
 	@cp lab/grader/gradescope/* $(BUILD)/gradescope
 	@cp -- "$${RUBRIC:-lab/exercises/$(LAB)/rubric.ini}" $(BUILD)/gradescope/rubric.ini
 	@echo $(LAB) >$(BUILD)/gradescope/lab.txt
-	@echo $(filter-out python3% libboost-test-dev libhwy-dev bubblewrap,$(PACKAGES)) >$(BUILD)/gradescope/packages.txt
 	@$(call GRADE_ZIP,$(BUILD)/gradescope,gradescope-$(LAB).zip)

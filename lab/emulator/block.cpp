@@ -113,7 +113,7 @@ void Block::abandon_thread() {
   // The next thread may start on this very stack: it overwrites only frames that nothing returns to.
   idle_stacks_[idle_count_++] = stack;
   jump(next, &discarded_);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 void Block::abandon_block() {
@@ -122,7 +122,7 @@ void Block::abandon_block() {
   idle_count_ = 0;
   for (const Mapping<char>& stack : stacks_) idle_stacks_[idle_count_++] = stack.get();
   jump(kHost, &discarded_);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 void Block::wait() {

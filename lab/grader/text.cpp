@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <fstream>
 #include <sstream>
 
@@ -19,7 +20,7 @@ std::string read_text(const std::filesystem::path& path, std::size_t most_bytes)
   if (!file || file.read(text.data(), std::ssize(text)).bad()) throw Error(name + ": " + std::strerror(errno));
   text.resize(file.gcount());
   if (text.size() > most_bytes) throw Error(name + ": larger than the limit of " + number(most_bytes / 1024.) + " KB");
-  if (text.find('\0') != std::string::npos) throw Error(name + ": not plain text; save it as UTF-8");
+  if (text.contains('\0')) throw Error(name + ": not plain text; save it as UTF-8");
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
@@ -62,10 +63,7 @@ std::string indented(const std::string& text, std::string_view margin) {
 
 std::string number(double value, int decimals) {
   const double scale = std::pow(10, decimals);
-  std::ostringstream text;
-  text.precision(12);
-  text << std::round(value * scale) / scale;
-  return text.str();
+  return std::format("{:.12g}", std::round(value * scale) / scale);
 }
 
 std::filesystem::path installed(const std::filesystem::path& path) { return install_prefix() / path; }

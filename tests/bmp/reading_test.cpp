@@ -32,7 +32,7 @@ std::string refusal(const Blob& file, Limits limits = {}) {
 }
 
 void expect_phrase(const std::string& text, const std::string& phrase) {
-  BOOST_CHECK_MESSAGE(text.find(phrase) != std::string::npos, "no '" << phrase << "' in: " << text);
+  BOOST_CHECK_MESSAGE(text.contains(phrase), "no '" << phrase << "' in: " << text);
 }
 
 /// Each shorter file gives the whole picture, or says that it is cut short.

@@ -1,5 +1,6 @@
 #include "lab/emulator/check/access.hpp"
 
+#include <format>
 #include <utility>
 
 namespace bmplab::emulator {
@@ -111,11 +112,10 @@ void Checker::warp_met(int warp, unsigned lanes, bool orders_memory) {
 void Checker::warp_stuck(int thread) {
   const Block::Thread& stuck = block_->threads()[thread];
   findings_.add(kDivergentBarrier, stuck.waits_at, [&] {
-    char mask[16];
-    snprintf(mask, sizeof mask, "0x%08x", stuck.mask);
     return Fault{block_->index(), stuck.index,
-                 "The lanes that make this warp-wide call are not those that its mask, " + std::string(mask) +
-                     ", names. Move the call out of the branch, or pass the mask that __ballot_sync gives before it."};
+                 std::format("The lanes that make this warp-wide call are not those that its mask, {:#010x}, names. "
+                             "Move the call out of the branch, or pass the mask that __ballot_sync gives before it.",
+                             stuck.mask)};
   });
 }
 

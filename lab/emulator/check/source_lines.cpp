@@ -59,7 +59,7 @@ bool add_calls(Dwarf_Die& unit, Dwarf_Die& scope, Dwarf_Addr address, std::vecto
 
 bool in_library(const SourceLine& place) {
   constexpr const char* kFolders[] = {"/emulated_cuda/", "/include/c++/", "/usr/include/"};
-  return std::ranges::any_of(kFolders, [&](const char* part) { return place.file.find(part) != std::string::npos; });
+  return std::ranges::any_of(kFolders, [&](const char* part) { return place.file.contains(part); });
 }
 
 std::vector<SourceLine> lines_of(Site site, bool stop_in_user_code) {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
+#include <format>
 
 #include "lab/bmp/compare.hpp"
 #include "lab/grader/run/calls.hpp"
@@ -151,15 +151,13 @@ std::string describe_faults(const Evidence& evidence, const Faults& faults) {
       return number(sample(picture, first.x, first.y, first.channel, first.plane), 5);
     std::uint32_t packed = 0;
     std::memcpy(&packed, picture.pixel(first.x, first.y), sizeof(packed));
-    char text[16];
-    std::snprintf(text, sizeof(text), "0x%06X", packed);
-    return std::string(text);
+    return std::format("0x{:06X}", packed);
   };
-  std::string place = "x=" + std::to_string(first.x) + ", y=" + std::to_string(first.y);
-  if (actual.planes > 1) place += ", plane " + std::to_string(first.plane);
-  if (actual.format == Format::bgr8) place += std::string(", ") + kChannelNames[first.channel];
-  return std::to_string(faults.pixels.size()) + " of " + std::to_string(actual.pixels()) +
-         " pixels wrong; the first is " + place + ": expected " + value(expected) + ", got " + value(actual);
+  std::string place = std::format("x={}, y={}", first.x, first.y);
+  if (actual.planes > 1) place += std::format(", plane {}", first.plane);
+  if (actual.format == Format::bgr8) place += std::format(", {}", kChannelNames[first.channel]);
+  return std::format("{} of {} pixels wrong; the first is {}: expected {}, got {}", faults.pixels.size(),
+                     actual.pixels(), place, value(expected), value(actual));
 }
 
 std::string cause_of_wrong_answer(const Exercise& exercise, const Evidence& evidence) {
@@ -206,7 +204,7 @@ std::string cause_of_failure(const std::string& failure, const Ending& ending) {
       {"misaligned", "A wide load or store is not aligned to its size. A row need not start on such a boundary."},
   };
   for (const auto& [words, cause] : kKnown) {
-    if (failure.find(words) != std::string::npos) return cause;
+    if (failure.contains(words)) return cause;
   }
   switch (ending.why) {
     case Ending::exited: return ending.code == 0 && failure.starts_with("met") ? "" : "solve() must return, not exit.";

@@ -55,7 +55,7 @@ std::string difference_map(Shape shape, const Faults& faults) {
   for (int row = 0; row < rows; ++row) map.append(line - 1, '.').append("\n");
   for (const Point point : faults.pixels) map[point.y / down * line + point.x / across] = '#';
   const bool scattered = 4 * std::ssize(faults.pixels) > 3 * shape.pixels();
-  return scattered || map.find('.') == std::string::npos ? "" : map;
+  return scattered || !map.contains('.') ? "" : map;
 }
 
 }  // namespace bmplab::grader

@@ -30,7 +30,7 @@ std::vector<std::string> sanitizer_reports(const std::string& printed) {
   for (const std::string& whole : lines_of(printed)) {
     if (!whole.starts_with(kSanitizerMark)) continue;
     const std::string line = whole.substr(kSanitizerMark.size());
-    if (line.empty() || line == "COMPUTE-SANITIZER" || line.find("SUMMARY:") != std::string::npos) continue;
+    if (line.empty() || line == "COMPUTE-SANITIZER" || line.contains("SUMMARY:")) continue;
     if (line[0] != ' ' || reports.empty()) reports.emplace_back();
     reports.back() += line + "\n";
   }

@@ -18,7 +18,7 @@ std::string text_cell(const std::string& text) {
   std::string cell;
   bool at_start = true;
   for (const char letter : printable_line(text)) {
-    if (at_start && std::string_view("=+-@").find(letter) != std::string_view::npos) cell += '\'';
+    if (at_start && std::string_view("=+-@").contains(letter)) cell += '\'';
     cell += letter;
     at_start = letter == ';' || (at_start && (letter == ' ' || letter == '"'));
   }

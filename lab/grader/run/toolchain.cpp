@@ -53,7 +53,7 @@ BuildFailure explain(const Exercise& exercise, const Ending& ending) {
   const std::size_t first_error = std::min(ending.printed.find("error"), ending.printed.find("undefined reference"));
   const std::size_t start = first_error == std::string::npos ? 0 : ending.printed.rfind('\n', first_error) + 1;
   const std::string errors = ending.printed.substr(start);
-  const bool in_call = errors.starts_with(kCallName) || errors.find("reference to `solve") != std::string::npos;
+  const bool in_call = errors.starts_with(kCallName) || errors.contains("reference to `solve");
   return BuildFailure("It does not compile.", excerpt(errors, 12),
                       in_call ? "The file must define " + exercise.signature : "");
 }

@@ -94,7 +94,7 @@ std::vector<std::string_view> pieces(std::string_view text, std::string_view sep
 
 std::vector<TextLine> clean_lines(std::string_view text) {
   const std::string plain = to_ascii(to_utf8(std::string(text))) + '\n';
-  if (plain.find('\0') != std::string::npos) throw Error("not a text file; export the numbers as CSV or plain text");
+  if (plain.contains('\0')) throw Error("not a text file; export the numbers as CSV or plain text");
   std::vector<TextLine> lines;
   bool after_blank = false, continued = false;
   int number = 0;

@@ -1,8 +1,8 @@
 #include "lab/kernels/pyramid/plan.hpp"
 
 #include <algorithm>
+#include <format>
 #include <numbers>
-#include <sstream>
 
 #include "lab/bmp/error.hpp"
 #include "lab/kernels/gaussian.hpp"
@@ -25,10 +25,10 @@ Plan::Plan(const std::vector<double>& sigmas, Border outside, Planes result) : b
   for (const double sigma : sigmas) {
     // The slack admits 150 * sqrt(2)^2, which rounds to just over 300.
     if (!(sigma > 0 && sigma <= kMaxSigma * (1 + 1e-12))) {
-      std::ostringstream message;
-      message << "--levels: a level's sigma comes to " << sigma << ", but must be above 0 and at most " << kMaxSigma
-              << "; change --sigma0, --k or --levels";
-      throw UsageError(message.str());
+      throw UsageError(
+          std::format("--levels: a level's sigma comes to {:g}, but must be above 0 and at most {}; "
+                      "change --sigma0, --k or --levels",
+                      sigma, kMaxSigma));
     }
     const std::vector<double> weights = gaussian_weights(sigma);
     levels.push_back({sigma, gaussian_radius(sigma), {weights.begin(), weights.end()}});
