@@ -2,7 +2,6 @@
 name: bmplab
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - gxx_linux-64=16
   - gxx=16
