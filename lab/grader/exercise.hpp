@@ -76,6 +76,9 @@ struct Exercise {
   std::vector<Test> (*own_tests)(Random&) = nullptr;
   /// The likely cause, where the answer shows a mistake that is particular to this lab; or else empty.
   std::string (*diagnose)(const Evidence&) = nullptr;
+
+  /// Source that does nothing, which tells a fault of the tools from a fault of the submission.
+  std::string empty_solution() const { return "#include <cstdint>\n" + signature + " {}\n"; }
 };
 
 /// Makes an exercise known. Call it to initialise a variable at namespace scope.

@@ -80,7 +80,7 @@ Result Grader::judge_speed(const Submission& submission, std::optional<Speed>& s
 void Grader::require_working_sanitizer() const {
   const Scratch folder;
   const std::filesystem::path file = folder.path() / "empty.cu";
-  write_file(file, "#include <cstdint>\n" + exercise_.signature + " {}\n");
+  write_file(file, exercise_.empty_solution());
   const Submission empty{exercise_, rubric_, toolchain_, toolchain_.build(exercise_, file, folder)};
   const Case* const job = tests_[0].cases.data();
   const Run run = empty.sanitize({&job, 1}, {"--tool", "memcheck"});

@@ -154,8 +154,9 @@ def test_what_is_unsupported_is_named_at_its_line(compile_cuda):
         "#define TILE __shared__\nTILE int tile[4];": "whole __shared__ declaration",
     }
     said = compile_cuda("\n".join(lines))
-    for number, words in zip([1, 2, 3, 4, 6], lines.values(), strict=True):
+    for number, words in zip([1, 2, 3, 4, 5], lines.values(), strict=True):
         assert re.search(rf"my kernel.cu:{number}:\d+: error: .*emulator.*{words}", said), said
+    assert "my kernel.cu:6:1: note: in expansion of macro 'TILE'" in said
 
 
 def test_windows_text_and_macros_keep_their_line_numbers(compile_cuda):

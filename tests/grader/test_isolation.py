@@ -144,3 +144,15 @@ def test_an_interrupt_leaves_no_files_and_no_process(bin_dir, doing, tmp_path):
     assert not list(scratch.iterdir())
     assert not Path("/proc", child).exists()
     assert not (tmp_path / "book.csv").exists()
+
+
+def test_a_broken_installation_gives_no_score(bin_dir, edited, tmp_path):
+    install = ["cmake", "--install", bin_dir.parent, "--component", "grader", "--prefix", tmp_path]
+    subprocess.run(install, check=True, capture_output=True)
+    (tmp_path / "lib/bmplab/grader/libbmplab_harness_emu.a").write_text("!<arch>\n")
+    options = ["--device", "emu", "--no-sandbox", "--gradebook", "book.csv"]
+    command = [tmp_path / "bin/bmplab-grade", "gray", edited("gray/naive"), *options]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "cannot build even an empty solution" in result.stderr
+    assert not (tmp_path / "book.csv").exists()

@@ -49,7 +49,7 @@ std::vector<std::string> bubblewrap_command(const std::set<fs::path>& readable, 
   const fs::path program = find_program("bwrap");
   if (program.empty()) throw Error(std::string("the sandbox needs bwrap, of the package bubblewrap") + kRemedy);
   std::vector<std::string> words = {program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"};
-  words.insert(words.end(), {"--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache", "--dev", "/dev"});
+  words.insert(words.end(), {"--dev", "/dev"});
   // The kernel's settings belong to root, so a sandbox that root starts must not be able to write them.
   words.insert(words.end(), {"--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"});
   for (const fs::path& folder : readable) words.insert(words.end(), {"--ro-bind-try", folder, folder});
@@ -77,7 +77,7 @@ fs::path find_program(const std::string& name, const fs::path& preferred) {
 
 Sandbox::Sandbox(const Options& options) {
   std::set<fs::path> readable(options.readable.begin(), options.readable.end());
-  readable.insert("/etc/alternatives");
+  readable.insert({"/etc/alternatives", "/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d"});
   for (const char* prefix : {"/", "/usr", "/usr/local"}) add_software(prefix, readable);
   std::string search = "PATH=";
   for (const fs::path& tool : options.tools) {

@@ -1,6 +1,7 @@
 #include "lab/grader/run/toolchain.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "grader_config.hpp"
 #include "lab/bmp/output_file.hpp"
@@ -108,7 +109,19 @@ fs::path Toolchain::build(const Exercise& exercise, const fs::path& file, const 
   } catch (const Error& error) {
     throw BuildFailure(std::string("It cannot be read: ") + error.what() + ".");
   }
-  const std::string name = source_name(file);
+  const Ending ending = compile(exercise, source, source_name(file), folder);
+  if (ending.succeeded()) return folder.path() / "program";
+  // A compiler that cannot build an empty solution must not cost a student the grade.
+  const Ending trial = compile(exercise, exercise.empty_solution(), "empty.cu", Scratch());
+  if (trial.why == Ending::exited && !trial.succeeded()) {
+    throw Error(
+        std::format("{} cannot build even an empty solution:\n{}", steps_.front().front(), excerpt(trial.printed, 6)));
+  }
+  throw explain(exercise, ending);
+}
+
+Ending Toolchain::compile(const Exercise& exercise, const std::string& source, const std::string& name,
+                          const Scratch& folder) const {
   write_file(folder.path() / name, source);  // The compiler quotes lines from it.
   write_file(folder.path() / "whole.file.cu",
              (for_gpu() ? "#line 1 \"" + name + "\"\n" + source : emulator::rewrite_cuda(source, name)) +
@@ -116,11 +129,12 @@ fs::path Toolchain::build(const Exercise& exercise, const fs::path& file, const 
                  "extern \"C\" void bmplab_call_solve(void* in, void* out, int width, int height, float* reals, "
                  "int integer) { ::" +
                  exercise.call + "; }\n");
+  Ending ending;
   for (const Words& command : steps_) {
-    const Ending ending = sandbox_.run({command, folder.path(), kCompilerLimits});
-    if (!ending.succeeded()) throw explain(exercise, ending);
+    ending = sandbox_.run({command, folder.path(), kCompilerLimits});
+    if (!ending.succeeded()) break;
   }
-  return folder.path() / "program";
+  return ending;
 }
 
 }  // namespace bmplab::grader

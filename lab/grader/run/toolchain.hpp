@@ -25,11 +25,13 @@ class Toolchain {
   /// Throws an Error when the toolkit has none.
   std::filesystem::path sanitizer() const;
 
-  /// Returns the program, which is in `folder`. Throws a BuildFailure.
+  /// Returns the program, which is in `folder`. Throws a BuildFailure, or an Error if the compiler is at fault.
   std::filesystem::path build(const Exercise& exercise, const std::filesystem::path& file, const Scratch& folder) const;
 
  private:
   Sandbox::Options with_tools(Sandbox::Options options) const;
+  Ending compile(const Exercise& exercise, const std::string& source, const std::string& name,
+                 const Scratch& folder) const;
 
   std::filesystem::path cxx_, nvcc_, sanitizer_;
   std::vector<std::vector<std::string>> steps_;  ///< The commands that compile and link.
