@@ -18,6 +18,8 @@ list(TRANSFORM BMPLAB_LABS PREPEND bmplab_ OUTPUT_VARIABLE labs)
 bmplab_public_library(bmplab bmplab bmplab_bmp bmplab_runtime ${labs})
 target_sources(bmplab PRIVATE apply.cpp)
 target_compile_features(bmplab PUBLIC cxx_std_20)
+# A CUDA program is linked by nvcc's older GCC, whose libraries lack symbols that the loader finds in GCC 16's.
+target_link_options(bmplab INTERFACE $<HOST_LINK:LINKER:--allow-shlib-undefined>)
 target_include_directories(bmplab INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}>" $<INSTALL_INTERFACE:include/bmplab>)
 

@@ -55,6 +55,24 @@ def test_device_example(examples, has_gpu, result, tmp_path):
     assert np.array_equal(read(tmp_path / "example.bmp"), expected)
 
 
+def test_a_program_that_nvcc_builds_and_its_older_gcc_links(prefix, examples, bin_dir, noise, tmp_path):
+    cache = (bin_dir.parent / "CMakeCache.txt").read_text()
+    compilers = re.findall(r"^CMAKE_CUDA_(?:HOST_)?COMPILER:.*", cache, re.M)
+    if not (examples / "on_device").exists():
+        pytest.skip("built without CUDA")
+    (tmp_path / "main.cu").write_text((examples.parent / "on_host.cpp").read_text())
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 4.4)\nproject(example CXX CUDA)\nfind_package(bmplab REQUIRED)\n"
+        "add_executable(example main.cu)\ntarget_link_libraries(example PRIVATE bmplab::cuda)\n"
+    )
+    options = [f"-D{line}" for line in [*compilers, f"CMAKE_PREFIX_PATH={prefix}"]]
+    call("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-GNinja", *options)
+    call("cmake", "--build", tmp_path / "build")
+    call(tmp_path / "build/example", "in.bmp", "by_nvcc.png", cwd=tmp_path)
+    call(examples / "on_host", "in.bmp", "by_gcc.png", cwd=tmp_path)
+    assert np.array_equal(read(tmp_path / "by_nvcc.png"), read(tmp_path / "by_gcc.png"))
+
+
 def test_programs_find_their_parts(prefix, noise, tmp_path):
     call(prefix / "bin/bmplab-conv", "in.bmp", "-o", "out.bmp", "--variant=tiled", "--check", "--verify", cwd=tmp_path)
     call(prefix / "bin/bmplab-sweep", "--version")
