@@ -5,7 +5,7 @@ SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh')
 VENV := $(BUILD)/lint-venv
 
 lint-tools:
-	@$(NEED) git clang-format-$(LLVM) clang-tidy-$(LLVM) libomp-$(LLVM)-dev python3-venv
+	@$(NEED) git clang-$(LLVM) clang-format-$(LLVM) clang-tidy-$(LLVM) libomp-$(LLVM)-dev python3-venv
 	@test -x $(VENV)/bin/mypy || \
 	  { $(PYTHON) -m venv --system-site-packages $(VENV) && $(VENV)/bin/pip install -q ruff==0.17.8 mypy==2.5.0; }
 
