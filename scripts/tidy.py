@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -12,15 +13,16 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Parsing these is half of clang-tidy's time, so they are precompiled. The build still finds a missing include.
+# Parsing these is half of clang-tidy's time, so they are precompiled.
 COMMON_HEADERS = "algorithm chrono cmath filesystem format fstream functional map memory mutex numeric random sstream"
 
 
 def host_commands(build: Path) -> dict[str, dict[str, str]]:
-    """The first compile command of each file, leaving out nvcc's and the instrumented twins."""
+    """The first compile command of each file, less nvcc's, the instrumented twins and GCC's precompiled headers."""
     commands: dict[str, dict[str, str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if "nvcc" not in entry["command"] and "-fsanitize=thread" not in entry["command"]:
+        if not re.search("nvcc|-fsanitize=thread|-x c..-header", entry["command"]):
+            entry["command"] = re.sub(r"-include \S*cmake_pch.hxx", "", entry["command"])
             commands.setdefault(entry["file"], entry)
     return commands
 
