@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -13,16 +12,15 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Parsing these is half of clang-tidy's time, so they are precompiled.
+# Parsing these is half of clang-tidy's time, so they are precompiled. The build still finds a missing include.
 COMMON_HEADERS = "algorithm chrono cmath filesystem format fstream functional map memory mutex numeric random sstream"
 
 
 def host_commands(build: Path) -> dict[str, dict[str, str]]:
-    """The first compile command of each file, less nvcc's, the instrumented twins and GCC's precompiled headers."""
+    """The first compile command of each file, leaving out nvcc's and the instrumented twins."""
     commands: dict[str, dict[str, str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if not re.search("nvcc|-fsanitize=thread|-x c..-header", entry["command"]):
-            entry["command"] = re.sub(r"-include \S*cmake_pch.hxx", "", entry["command"])
+        if "nvcc" not in entry["command"] and "-fsanitize=thread" not in entry["command"]:
             commands.setdefault(entry["file"], entry)
     return commands
 
