@@ -108,7 +108,7 @@ Jobs plan_jobs(const Arguments& arguments, const Settings& settings, const Work&
 
   std::vector<Job> all;
   for (const fs::path operand : operands) {
-    for (const fs::path& input : is_folder(operand) ? pictures_in(operand) : std::vector{operand}) {
+    for (const fs::path& input : is_folder(operand) ? pictures_in(operand) : std::vector(1, operand)) {
       all.push_back({input, into_folder ? output_in(output, input, settings) : output});
     }
   }
