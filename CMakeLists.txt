@@ -35,8 +35,7 @@ endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
-# The Gradescope zip leaves this out: it runs no SIMD path.
-include(cmake/Simd.cmake OPTIONAL)
+include(cmake/Simd.cmake)
 
 add_library(bmplab_headers INTERFACE)
 target_link_libraries(bmplab_headers INTERFACE Iconv::Iconv)  # Part of glibc, but a library of its own under conda.

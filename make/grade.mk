@@ -35,8 +35,8 @@ gradescope: ## pack the Gradescope autograder of LAB=, with RUBRIC=file if given
 	$(GRADE_NEEDS_LAB)
 	@$(NEED) zip
 	@$(call GRADE_COPY,$(BUILD)/gradescope,LICENSE* CMakeLists.txt cmake/DeviceCode.cmake cmake/Emulator.cmake \
-	  environment.yml scripts/packages.sh lab/bmp lab/drivers/CMakeLists.txt lab/drivers/cli lab/drivers/shared \
-	  lab/emulator lab/grader lab/runtime lab/kernels/*.* lab/kernels/$(LAB) lab/exercises/$(LAB))
+	  cmake/Simd.cmake environment.yml scripts/packages.sh lab/bmp lab/drivers/CMakeLists.txt lab/drivers/cli \
+	  lab/drivers/shared lab/emulator lab/grader lab/runtime lab/kernels/*.* lab/kernels/$(LAB) lab/exercises/$(LAB))
 	@cp lab/grader/gradescope/* $(BUILD)/gradescope
 	@cp -- "$${RUBRIC:-lab/exercises/$(LAB)/rubric.ini}" $(BUILD)/gradescope/rubric.ini
 	@echo $(LAB) >$(BUILD)/gradescope/lab.txt

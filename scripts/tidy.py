@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Parsing these is half of clang-tidy's time, so they are precompiled. The build still finds a missing include.
+# Most files include these, so they are parsed once.
 COMMON_HEADERS = "algorithm chrono cmath filesystem format fstream functional map memory mutex numeric random sstream"
 
 

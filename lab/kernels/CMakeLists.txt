@@ -3,13 +3,8 @@ file(GLOB module_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lab/runtime/mod
 
 foreach(lab IN LISTS BMPLAB_LABS)
   file(GLOB host_sources CONFIGURE_DEPENDS ${lab}/*.cpp)
-  if(NOT TARGET PkgConfig::Highway)
-    list(FILTER host_sources EXCLUDE REGEX "/simd[^/]*$")
-    configure_file(without_simd.cpp.in ${lab}_without_simd.cpp @ONLY)
-    list(APPEND host_sources ${CMAKE_CURRENT_BINARY_DIR}/${lab}_without_simd.cpp)
-  endif()
   add_library(bmplab_${lab} STATIC ${host_sources})
-  target_link_libraries(bmplab_${lab} PUBLIC bmplab_runtime PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::Highway>)
+  target_link_libraries(bmplab_${lab} PUBLIC bmplab_runtime PRIVATE PkgConfig::Highway)
 
   file(GLOB device_sources CONFIGURE_DEPENDS ${lab}/*.cu)
   add_custom_target(${lab}-modules)

@@ -49,9 +49,8 @@ std::vector<std::string> bubblewrap_command(const std::set<fs::path>& readable, 
   const fs::path program = find_program("bwrap");
   if (program.empty()) throw Error(std::string("the sandbox needs bwrap, of the package bubblewrap") + kRemedy);
   std::vector<std::string> words = {program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"};
-  words.insert(words.end(), {"--dev", "/dev"});
   // The kernel's settings belong to root, so a sandbox that root starts must not be able to write them.
-  words.insert(words.end(), {"--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"});
+  words.insert(words.end(), {"--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"});
   for (const fs::path& folder : readable) words.insert(words.end(), {"--ro-bind-try", folder, folder});
   if (gpu) {
     words.insert(words.end(), {"--ro-bind-try", "/sys", "/sys"});
