@@ -49,9 +49,23 @@ HWY_INLINE Words load_bytes(const std::uint8_t* from) {
   return hn::PromoteTo(kWords, hn::LoadU(hn::Rebind<std::uint8_t, hn::DFromV<Words>>(), from));
 }
 
+/// By way of int16, because Highway 1.0 wraps 32,768 to 0 when it narrows an int32 straight to a byte.
 HWY_INLINE void store_clamped(Words levels, std::uint8_t* to) {
+  const hn::Rebind<std::int16_t, hn::DFromV<Words>> halves;
   const hn::Rebind<std::uint8_t, hn::DFromV<Words>> bytes;
-  hn::StoreU(hn::DemoteTo(bytes, levels), bytes, to);
+  hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(halves, levels)), bytes, to);
+}
+
+/// Four vectors in a row. AVX2 narrows them together in a quarter of the instructions that it takes singly.
+HWY_INLINE void store_clamped(Words a, Words b, Words c, Words d, std::uint8_t* to) {
+#if HWY_TARGET == HWY_AVX2
+  const Words bytes{_mm256_packus_epi16(_mm256_packs_epi32(a.raw, b.raw), _mm256_packs_epi32(c.raw, d.raw))};
+  constexpr std::int32_t kOrder[] = {0, 4, 1, 5, 2, 6, 3, 7};  // Packing works within each half of a vector.
+  hn::StoreU(hn::BitCast(kBytes, hn::TableLookupLanes(bytes, hn::SetTableIndices(kWords, kOrder))), kBytes, to);
+#else
+  store_clamped(a, to), store_clamped(b, to + kLanes);
+  store_clamped(c, to + 2 * kLanes), store_clamped(d, to + 3 * kLanes);
+#endif
 }
 
 /// Marks a lambda in an inner loop.

@@ -140,6 +140,17 @@ BOOST_AUTO_TEST_CASE(biases_at_the_finest_scale) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(sums_past_16_bits_are_clamped) {
+  const Image in = noise(on_gpu() ? Shape{300, 70, Format::bgra8} : Shape{40, 9});
+  for (const int side : {1, 3, 9}) {
+    for (const double gain : {256.0, -256.0, 65536.0}) {
+      Filter filter{side, side, std::vector<double>(side * side)};
+      filter.weights.back() = 1, filter.weights.front() = gain;
+      check_ladder("conv", Plan(filter), in.view(), {.layouts = {Layout::tight}});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_few_taps_on_bgra) {
   int turn = 0;
   for (const Filter& filter : {Filter{3, 1, {-1, 0, 2}}, random_filter(2, 2), random_filter(4, 1), random_filter(1, 4),

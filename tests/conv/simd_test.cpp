@@ -1,5 +1,6 @@
 // The CPU path's strips, digits and Fourier transforms, which small pictures and ordinary filters do not reach.
 #include <boost/test/unit_test.hpp>
+#include <numeric>
 #include <random>
 
 #include "lab/kernels/conv/simd_fft.hpp"
@@ -74,6 +75,28 @@ BOOST_AUTO_TEST_CASE(simd_transforms_settle_exact_ties) {
   for (std::int32_t& weight : pass.weights) weight <<= 22 - pass.shift;
   pass.sum_magnitude = std::ldexp(pass.sum_magnitude, 22 - pass.shift), pass.shift = 22, pass.offset = 1 << 21;
   check_simd(ByFft(plan, {128, 64}), noise({190, 90}).view());
+}
+
+BOOST_AUTO_TEST_CASE(simd_clamps_sums_past_16_bits) {
+  Image ramp({256, 3});
+  for (int y = 0; y < 3; ++y) std::iota(ramp.view().row(y), ramp.view().row(y) + 256, 0);
+  for (const int gain : {129, 256, 257, 32768, 65536, -129, -257, -65536}) {
+    BOOST_TEST_INFO_SCOPE("gain " << gain);
+    const Plan plan(Filter{1, 1, {1.0 * gain}});
+    const Image out = run_on_cpu(plan, CpuPath::simd, ramp.view());
+    for (int x = 0; x < 256; ++x) BOOST_TEST(int{out.view().row(1)[x]} == std::clamp(gain * x, 0, 255));
+    check_simd(plan, ramp.view());
+    check_simd(ByFft(plan, {32, 16}), ramp.view());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(simd_matches_at_every_gain) {
+  const Image in = noise({150, 21, Format::bgr8});
+  for (int step = 0; step < 36; ++step) {
+    const Plan plan(uneven_filter(2 + step % 5, 2 + step % 3, std::exp2(step / 2.0)), Border::mirror, step % 2 * 128);
+    check_simd(plan, in.view());
+    if (!plan.wide()) check_simd(ByFft(plan, {32, 16}), in.view());
+  }
 }
 
 BOOST_AUTO_TEST_CASE(simd_strips_join) {
