@@ -154,8 +154,11 @@ class StripFilter {
     const auto ahead = ahead_;
     for (int place = first; place < end; place += kBlock) {
       unrolled<kVectors>([&](int i) BMPLAB_INLINE_LAMBDA { hwy::Prefetch(ahead[i % 4] + place + i / 4 * 4 * kLanes); });
+      Words levels[4];
       sum_terms<kVectors>(down_[0], place, offset, [&](int row, int i, Words sum) BMPLAB_INLINE_LAMBDA {
-        store_clamped(hn::ShiftRightSame(sum, shift), out[row] + (place - first) + i * kLanes);
+        levels[i % 4] = hn::ShiftRightSame(sum, shift);
+        if (i % 4 != 3) return;
+        store_clamped(levels[0], levels[1], levels[2], levels[3], out[row] + (place - first) + (i - 3) * kLanes);
       });
     }
   }

@@ -133,17 +133,36 @@ class ColumnFft {
   std::vector<std::complex<float>> roots_;
 };
 
-/// Copies a square of `kLanes` vectors, transposed. Each round deals the even lanes to one half, the odd to the other.
+/// Copies a square of `kLanes` vectors, transposed.
 HWY_INLINE void transpose(const float* from, std::ptrdiff_t from_pitch, float* to, std::ptrdiff_t to_pitch) {
   Floats rows[kLanes], dealt[kLanes];
+  const auto one_round = [&](auto deal) BMPLAB_INLINE_LAMBDA {
+    unrolled<kLanes / 2>(deal);
+    unrolled<kLanes>([&](int i) BMPLAB_INLINE_LAMBDA { rows[i] = dealt[i]; });
+  };
   unrolled<kLanes>([&](int i) BMPLAB_INLINE_LAMBDA { rows[i] = hn::Load(kFloats, from + i * from_pitch); });
+#if HWY_TARGET == HWY_AVX2
+  // Shuffles across a vector's halves are slow, so two rounds turn each square of four, and one swaps the squares.
+  unrolled<2>([&](int) BMPLAB_INLINE_LAMBDA {
+    one_round([&](int i) BMPLAB_INLINE_LAMBDA {
+      const int row = i / 2 * 4 + i % 2;
+      dealt[2 * i] = hn::InterleaveLower(kFloats, rows[row], rows[row + 2]);
+      dealt[2 * i + 1] = hn::InterleaveUpper(kFloats, rows[row], rows[row + 2]);
+    });
+  });
+  one_round([&](int i) BMPLAB_INLINE_LAMBDA {
+    dealt[i] = hn::ConcatLowerLower(kFloats, rows[i + 4], rows[i]);
+    dealt[i + 4] = hn::ConcatUpperUpper(kFloats, rows[i + 4], rows[i]);
+  });
+#else
+  // Each round deals the even lanes to one half of the rows, and the odd to the other.
   unrolled<std::countr_zero(unsigned{kLanes})>([&](int) BMPLAB_INLINE_LAMBDA {
-    unrolled<kLanes / 2>([&](int i) BMPLAB_INLINE_LAMBDA {
+    one_round([&](int i) BMPLAB_INLINE_LAMBDA {
       dealt[i] = hn::ConcatEven(kFloats, rows[2 * i + 1], rows[2 * i]);
       dealt[kLanes / 2 + i] = hn::ConcatOdd(kFloats, rows[2 * i + 1], rows[2 * i]);
     });
-    unrolled<kLanes>([&](int i) BMPLAB_INLINE_LAMBDA { rows[i] = dealt[i]; });
   });
+#endif
   unrolled<kLanes>([&](int i) BMPLAB_INLINE_LAMBDA { hn::Store(rows[i], kFloats, to + i * to_pitch); });
 }
 
