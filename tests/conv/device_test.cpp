@@ -79,8 +79,9 @@ BOOST_AUTO_TEST_CASE(the_flattest_and_the_tallest_block) {
 
 BOOST_AUTO_TEST_CASE(every_kernel) {
   const Filter whole_numbers{3, 1, {-900, 1, 900}};
-  for (const Filter& filter : {sharpen(), unsharp(1), motion(20, 60), random_filter(5, 5, 9000), whole_numbers, box(5),
-                               random_filter(9, 7), random_filter(3, 17), Filter{1, 9, std::vector<double>(9)}}) {
+  for (const Filter& filter :
+       {sharpen(), unsharp(1), motion(20, 60), random_filter(5, 5, 9000), whole_numbers, box(5), random_filter(9, 7),
+        random_filter(3, 17), random_filter(21, 5), Filter{1, 9, std::vector<double>(9)}}) {
     const Image in = noise({21, 9, Format::bgr8});
     check_ladder("conv", Plan(filter), in.view(), {.layouts = {Layout::offset}});
     check_ladder("conv", Plan(filter), in.view(), {.layouts = {Layout::offset}, .only = {"tensor"}});
@@ -147,6 +148,19 @@ BOOST_AUTO_TEST_CASE(sums_past_16_bits_are_clamped) {
       Filter filter{side, side, std::vector<double>(side * side)};
       filter.weights.back() = 1, filter.weights.front() = gain;
       check_ladder("conv", Plan(filter), in.view(), {.layouts = {Layout::tight}});
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(last_rows_in_flat_patches) {
+  // Widths on either side of each count of flat patches, with weights of two digits and of more.
+  int turn = 0;
+  for (const int height : {1, 2, 5, 6, 9, 18, on_gpu() ? 126 : 13}) {
+    for (const int width : {2, 18, 19, 50, 51, 127}) {
+      if (++turn % 5 % 2 == 0 && !on_gpu()) continue;
+      const Plan plan(random_filter(width, height, turn % 4 == 0 ? 9000 : 0.5), kBorders[turn / 4 % 4]);
+      const Shape shape{on_gpu() ? 563 : 140, on_gpu() ? 130 : 3, kByteFormats[turn / 3 % 3]};
+      check_ladder("conv", plan, noise(shape).view(), {.layouts = {Layout::offset}, .only = kTiles});
     }
   }
 }

@@ -1,6 +1,7 @@
 // Idea: any filter as int8 matrix products (see tensor.cuh). One `mma` applies a patch of the filter, four rows by
 // eight pixels and two digits, to 64 neighbouring outputs. Narrow patches waste little of the band on zeros. A warp
-// keeps every fourth row of its tile, so the pixels that it loads for one patch also serve the patches below.
+// keeps every fourth row of its tile, so the pixels that it loads for one patch also serve the patches below. A last
+// row that would leave its patches nearly empty gets flat ones, of one row by 32 pixels.
 // Limit: the rate of the tensor cores.
 #include "lab/kernels/conv/tensor.cuh"
 
@@ -8,22 +9,26 @@ namespace bmplab::conv {
 namespace {
 
 constexpr int kPatchWidth = 8, kPatchHeight = 4, kTallestStack = 4;
+constexpr int kFlatWidth = kPatchWidth * kPatchHeight, kMaxFlatRows = 2;
 /// Small tiles have too little work in a stack to hide its loads, so they take this many single patches at once.
 constexpr int kBatch = 4;
 
-/// Patches one below the other, from (column, row) in patches. A stack of none stands for a carry: the low digit's sums
-/// move into the high digit's, and the total drops `row` more bits.
+/// Patches one below the other, from the pixel at (column, row). A stack of none stands for a carry: the low digit's
+/// sums move into the high digit's, and the total drops `row` more bits.
 struct Stack {
   std::uint8_t column, row, patches;
 };
 
 /// A filter, as the list of its stacks.
 struct Program {
-  static constexpr int kMaxStacks = 2 * (1 + ceil_div(window_width(kMaxFilterSide, kPatchWidth), kPatchWidth) *
-                                                 ceil_div(kMaxFilterSide, kPatchHeight* kTallestStack));
+  static constexpr int kMaxColumns = window_width(kMaxFilterSide, kPatchWidth);
+  static constexpr int kMaxStacks =
+      2 * (1 + ceil_div(kMaxColumns, kPatchWidth) * ceil_div(kMaxFilterSide, kPatchHeight* kTallestStack) +
+           kMaxFlatRows * ceil_div(kMaxColumns, kFlatWidth));
 
   const uint4* operands;  ///< One a patch, in order.
   int lead, shift, stack_count;
+  int first_flat_row;
   int offsets[2];  ///< The pass's offset as a low digit and the rest, as a bias at a fine scale outgrows an int32.
   Stack stacks[kMaxStacks];
 };
@@ -73,13 +78,16 @@ struct DirectEngine : Program {
 
   __device__ void run(int, const std::uint8_t* plane, const Tile& tile, std::uint32_t (&results)[kQuads]) const {
     const int lane = threadIdx.x % kWarpSize, step = kPatchHeight * tile.pitch;
-    const std::uint8_t* const window = plane + (corner().y + lane % 4) * tile.pitch + corner().x + lane / 4 * 8 - lead;
+    const std::uint8_t* const window = plane + corner().y * tile.pitch + corner().x + lane / 4 * 8 - lead;
     const uint4* operand = operands + lane;
     Sums sums;
 #pragma unroll
     for (int i = 0; i < 4 * kRows; ++i) sums[i / 4][i % 4] = offsets[i % 4 / 2];
 
-    const auto under = [&](Stack stack) { return window + stack.row * step + stack.column * kPatchWidth; };
+    const auto under = [&](Stack stack) {
+      const int quarter = stack.row < first_flat_row ? tile.pitch : kPatchWidth;
+      return window + lane % 4 * quarter + stack.row * tile.pitch + stack.column;
+    };
     int index = 0;
 #pragma unroll 1
     do {
@@ -114,29 +122,43 @@ struct DirectEngine : Program {
   }
 };
 
+/// Flat patches share no loads, so they take the rows under the last whole patch only where that saves products.
+int first_flat_row(const Pass& pass) {
+  const int rows = pass.height % kPatchHeight, width = window_width(pass.width, kPatchWidth);
+  const bool saves = rows <= kMaxFlatRows && rows * ceil_div(width, kFlatWidth) < ceil_div(width, kPatchWidth);
+  return saves ? pass.height - rows : pass.height;
+}
+
 /// Adds the stacks for two digits of the weights. Patches of zeros above and below a column are left out, which pays
 /// for lines, disks and the high digits of an unsharp mask.
 void add_stacks(const Pass& pass, int low_digit, Program& program, std::vector<uint4>& operands) {
-  for (int column = 0; column * kPatchWidth < window_width(pass.width, kPatchWidth); ++column) {
+  // `quarter` leads from one run of eight pixels in a patch to the next.
+  const auto add_column = [&](int left, int top, int count, Block quarter) {
     std::vector<uint4> patches;
-    for (int top = 0; top < pass.height; top += kPatchHeight) {
+    for (int y = top; y < top + count * kPatchHeight; y += kPatchHeight) {
       append_operand(patches, [&](int m, int t, int k) {
-        return band_weight(pass, top + t, column * kPatchWidth + k - m % 8, low_digit + m / 8);
+        return band_weight(pass, y + t * quarter.y, left + t * quarter.x + k - m % 8, low_digit + m / 8);
       });
     }
-    const auto at = [&](int row) { return patches.begin() + row * kWarpSize; };
-    const auto unused = [&](int row) {
-      return std::all_of(at(row), at(row + 1),
+    const auto at = [&](int patch) { return patches.begin() + patch * kWarpSize; };
+    const auto unused = [&](int patch) {
+      return std::all_of(at(patch), at(patch + 1),
                          [](uint4 words) { return (words.x | words.y | words.z | words.w) == 0; });
     };
-    int first = 0, end = ceil_div(pass.height, kPatchHeight);
+    int first = 0, end = count;
     while (first < end && unused(first)) ++first;
     while (first < end && unused(end - 1)) --end;
     operands.insert(operands.end(), at(first), at(end));
-    for (int row = first; row < end; row += kTallestStack) {
-      program.stacks[program.stack_count++] = {std::uint8_t(column), std::uint8_t(row),
-                                               std::uint8_t(std::min(end - row, kTallestStack))};
+    for (int patch = first; patch < end; patch += kTallestStack) {
+      program.stacks[program.stack_count++] = {std::uint8_t(left), std::uint8_t(top + patch * kPatchHeight),
+                                               std::uint8_t(std::min(end - patch, kTallestStack))};
     }
+  };
+  const int width = window_width(pass.width, kPatchWidth);
+  for (int left = 0; left < width; left += kPatchWidth)
+    add_column(left, 0, ceil_div(program.first_flat_row, kPatchHeight), {0, 1});
+  for (int row = program.first_flat_row; row < pass.height; ++row) {
+    for (int left = 0; left < width; left += kFlatWidth) add_column(left, row, 1, {kPatchWidth, 0});
   }
 }
 
@@ -144,7 +166,8 @@ void add_stacks(const Pass& pass, int low_digit, Program& program, std::vector<u
 std::optional<Program> program_for(const Pass& pass, std::vector<uint4>& operands) {
   const std::int64_t high_offset = pass.offset >> 8;
   if (std::abs(high_offset) > INT32_MAX / 4 * 3) return std::nullopt;  // A digit's sums take up to a quarter.
-  Program program{nullptr, window_lead(pass.width), pass.shift, 0, {int(pass.offset & 255), int(high_offset)}};
+  Program program{nullptr, window_lead(pass.width), pass.shift,
+                  0,       first_flat_row(pass),    {int(pass.offset & 255), int(high_offset)}};
   const auto add_carry = [&](std::uint8_t bits) {
     program.stacks[program.stack_count++] = {0, bits, 0};
     program.shift -= 8 + bits;
@@ -174,7 +197,7 @@ std::optional<Program> in_batches(const Program& stacked, std::vector<uint4>& op
   for (const Stack& stack : std::span(stacked.stacks, stacked.stack_count)) {
     if (stack.patches == 0) fill_batch(), singles.push_back(stack);
     for (int j = 0; j < stack.patches; ++j, ++patches)
-      singles.push_back({stack.column, std::uint8_t(stack.row + j), 1});
+      singles.push_back({stack.column, std::uint8_t(stack.row + j * kPatchHeight), 1});
   }
   fill_batch();
   if (singles.size() > Program::kMaxStacks) return std::nullopt;
