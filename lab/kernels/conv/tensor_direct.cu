@@ -208,9 +208,10 @@ std::optional<Program> in_batches(const Program& stacked, std::vector<uint4>& op
 
 Tile tile_of(const Plan& plan, Quads quads, int warps, int across) {
   const Pass& pass = plan.passes.front();
+  // A flat patch may run past the end of its row, with weights of zero, so a spare row follows.
+  const int extra_rows = first_flat_row(pass) < pass.height ? pass.height : round_up(pass.height, kPatchHeight) - 1;
   return tile_for(plan, {64 * warps / kPatchHeight * across, kPatchHeight * 2 * quads},
-                  {round_up(window_width(pass.width, kPatchWidth), kPatchWidth) - kPatchWidth,
-                   round_up(pass.height, kPatchHeight) - 1});
+                  {round_up(window_width(pass.width, kPatchWidth), kPatchWidth) - kPatchWidth, extra_rows});
 }
 
 }  // namespace
