@@ -78,13 +78,19 @@ constexpr int next_digit(int high, int low) { return static_cast<int>(static_cas
 /// The engine runs once for each colour, or for each half of a gray tile.
 constexpr int parts_of(int channels) { return channels == 1 ? 2 : 3; }
 
+/// Tile pitches that get a kernel of their own, in which a row's address needs no arithmetic. Zero for none.
+struct Pitches {
+  int gray = 0, colour = 0;
+};
+
 /// An engine's `run` turns a plane into `kQuads` words a thread, each of four neighbouring results, at `place(quad)`.
 /// `kWholeLines` says that a warp's quads fill whole cache lines, and so can go straight to the picture.
-/// `kThreads`, `kBlocksPerSm` and `kUnrolledParts` are its tuning.
-template <int kChannels, class Engine>
+/// `kThreads`, `kBlocksPerSm`, `kUnrolledParts` and `kUsual` are its tuning.
+template <int kChannels, class Engine, int kPitch>
 __global__ void __launch_bounds__(256, Engine::kBlocksPerSm)
     conv_tensor(ConstView in, View out, Tile tile, const __grid_constant__ Engine engine) {
   extern __shared__ __align__(16) std::uint8_t shared[];
+  if constexpr (kPitch != 0) tile.pitch = kPitch;
   const int x0 = blockIdx.x * tile.width, y0 = block_row() * tile.height;
   if (y0 >= in.height) return;
   ptx::await_previous_kernel();
@@ -132,16 +138,20 @@ __global__ void __launch_bounds__(256, Engine::kBlocksPerSm)
   store_results<kChannels>(shared, tile, out, x0, y0);
 }
 
+template <int kChannels, class Engine>
+auto conv_tensor_for(const Tile& tile) {
+  constexpr int kUsual = kChannels == 1 ? Engine::kUsual.gray : Engine::kUsual.colour;
+  return tile.pitch == kUsual ? conv_tensor<kChannels, Engine, kUsual> : conv_tensor<kChannels, Engine, 0>;
+}
+
 /// The Kernel for an engine, which gets its `operands` here. `tile_of(warps, across)` is its tile when it runs `across`
 /// times side by side.
 template <class Engine, class TileOf>
 std::optional<Kernel> tensor_kernel(Engine& engine, const std::vector<uint4>& operands, const Setup& setup,
                                     TileOf tile_of) {
   const int channels = setup.shape.pixel_bytes();
-  const auto kernel = channels == 1   ? conv_tensor<1, Engine>
-                      : channels == 3 ? conv_tensor<3, Engine>
-                                      : conv_tensor<4, Engine>;
-  const int room = allow_all_shared_memory(kernel), processors = device_attribute(cudaDevAttrMultiProcessorCount);
+  const int room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  const int processors = device_attribute(cudaDevAttrMultiProcessorCount);
   const auto tile_with = [&](Block block) { return tile_of(block.x / kWarpSize, channels == 1 ? 2 : 1); };
 
   // Large blocks share more of the halo; small ones overlap their phases better, and spread a small picture wider.
@@ -156,6 +166,10 @@ std::optional<Kernel> tensor_kernel(Engine& engine, const std::vector<uint4>& op
   tile.loads = {tile.pitch / 16, block.x}, tile.stores = {tile.width * channels / 16, block.x};
   if (tile.shared_bytes(channels) > room) return std::nullopt;
 
+  const auto kernel = channels == 1   ? conv_tensor_for<1, Engine>(tile)
+                      : channels == 3 ? conv_tensor_for<3, Engine>(tile)
+                                      : conv_tensor_for<4, Engine>(tile);
+  allow_all_shared_memory(kernel);
   const auto table = share_buffer<uint4>(operands);
   engine.operands = table->data();
   const bool early = can_start_early(kernel);

@@ -38,6 +38,7 @@ struct DirectEngine : Program {
   static constexpr int kQuads = kCount, kRows = 2 * kQuads, kUnrolledParts = 1, kThreads = 128;
   static constexpr int kBlocksPerSm = kCount == kFewQuads ? 3 : 2;
   static constexpr bool kWholeLines = false;
+  static constexpr Pitches kUsual = kCount == kFewQuads ? Pitches{} : Pitches{160, 96};  // Up to 33 wide.
 
   /// The low digit's sums for two outputs eight apart, then the high digit's.
   using Sums = int[kRows][4];
@@ -78,24 +79,25 @@ struct DirectEngine : Program {
 
   __device__ void run(int, const std::uint8_t* plane, const Tile& tile, std::uint32_t (&results)[kQuads]) const {
     const int lane = threadIdx.x % kWarpSize, step = kPatchHeight * tile.pitch;
-    const std::uint8_t* const window = plane + corner().y * tile.pitch + corner().x + lane / 4 * 8 - lead;
+    const std::uint8_t* const window = plane + (corner().y + lane % 4) * tile.pitch + corner().x + lane / 4 * 8 - lead;
     const uint4* operand = operands + lane;
     Sums sums;
 #pragma unroll
     for (int i = 0; i < 4 * kRows; ++i) sums[i / 4][i % 4] = offsets[i % 4 / 2];
 
-    const auto under = [&](Stack stack) {
-      const int quarter = stack.row < first_flat_row ? tile.pitch : kPatchWidth;
-      return window + lane % 4 * quarter + stack.row * tile.pitch + stack.column;
-    };
+    const auto under = [&](Stack stack) { return window + stack.row * tile.pitch + stack.column; };
+    const auto is_flat = [&](Stack stack) { return stack.row >= first_flat_row; };
+    const int flatten = lane % 4 * (kPatchWidth - tile.pitch);
     int index = 0;
 #pragma unroll 1
     do {
       const Stack stack = stacks[index];
       if (kQuads == kFewQuads && stack.patches != 0) {
 #pragma unroll
-        for (int i = 0; i < kBatch; ++i, operand += kWarpSize)
-          add_stack<1>(under(stacks[index + i]), step, operand, sums);
+        for (int i = 0; i < kBatch; ++i, operand += kWarpSize) {
+          const Stack single = stacks[index + i];
+          add_stack<1>(under(single) + (is_flat(single) ? flatten : 0), step, operand, sums);
+        }
         index += kBatch - 1;
         continue;
       }
@@ -103,7 +105,7 @@ struct DirectEngine : Program {
       if (stack.patches == 4) add_stack<4>(pixels, step, operand, sums);
       if (stack.patches == 3) add_stack<3>(pixels, step, operand, sums);
       if (stack.patches == 2) add_stack<2>(pixels, step, operand, sums);
-      if (stack.patches == 1) add_stack<1>(pixels, step, operand, sums);
+      if (stack.patches == 1) add_stack<1>(pixels + (is_flat(stack) ? flatten : 0), step, operand, sums);
       if (stack.patches == 0) carry(sums, stack.row);
       operand += stack.patches * kWarpSize;
     } while (++index < stack_count);
@@ -122,11 +124,11 @@ struct DirectEngine : Program {
   }
 };
 
-/// Flat patches share no loads, so they take the rows under the last whole patch only where that saves products.
+/// A flat patch shares no loads, so it costs as much as two others. That can pay for the last row or two.
 int first_flat_row(const Pass& pass) {
   const int rows = pass.height % kPatchHeight, width = window_width(pass.width, kPatchWidth);
-  const bool saves = rows <= kMaxFlatRows && rows * ceil_div(width, kFlatWidth) < ceil_div(width, kPatchWidth);
-  return saves ? pass.height - rows : pass.height;
+  const bool pays = 2 * rows * ceil_div(width, kFlatWidth) <= ceil_div(width, kPatchWidth);
+  return pays ? pass.height - rows : pass.height;
 }
 
 /// Adds the stacks for two digits of the weights. Patches of zeros above and below a column are left out, which pays
@@ -166,8 +168,10 @@ void add_stacks(const Pass& pass, int low_digit, Program& program, std::vector<u
 std::optional<Program> program_for(const Pass& pass, std::vector<uint4>& operands) {
   const std::int64_t high_offset = pass.offset >> 8;
   if (std::abs(high_offset) > INT32_MAX / 4 * 3) return std::nullopt;  // A digit's sums take up to a quarter.
-  Program program{nullptr, window_lead(pass.width), pass.shift,
-                  0,       first_flat_row(pass),    {int(pass.offset & 255), int(high_offset)}};
+  Program program{.lead = window_lead(pass.width),
+                  .shift = pass.shift,
+                  .first_flat_row = first_flat_row(pass),
+                  .offsets = {int(pass.offset & 255), int(high_offset)}};
   const auto add_carry = [&](std::uint8_t bits) {
     program.stacks[program.stack_count++] = {0, bits, 0};
     program.shift -= 8 + bits;

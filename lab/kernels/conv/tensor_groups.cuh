@@ -22,6 +22,7 @@ struct Group {
 struct GroupEngine {
   static constexpr int kQuads = kManyQuads, kGroups = kQuads / 2, kUnrolledParts = 1, kThreads = 256;
   static constexpr bool kWholeLines = false;
+  static constexpr Pitches kUsual{};
 
   const uint4* operands = nullptr;  ///< By step, pass and digit.
   int lead, offsets[2], shifts[2];

@@ -11,6 +11,7 @@ template <int kHeight, Quads kCount>
 struct ShortEngine {
   static constexpr int kQuads = kCount, kUnrolledParts = 3, kBlocksPerSm = kHeight <= 5 ? 3 : 2, kThreads = 128;
   static constexpr bool kWholeLines = true;
+  static constexpr Pitches kUsual{.colour = kHeight == 7 && kCount == kManyQuads ? 160 : 0};
 
   const uint4* operands;  ///< By digit, then row.
   int lead, offset, shift;
